@@ -3,9 +3,9 @@
  * is most of each figure. Run `npx tsx bench/aws-api.ts`.
  */
 import { randomUUID } from "node:crypto";
-import { readRun } from "../src/pipeline/read.ts";
+import { Run } from "../src/core/run.ts";
 import { collections } from "../src/store/keys.ts";
-import { Run } from "../src/store/run.ts";
+import { readRun } from "../src/store/runs.ts";
 import { afterRunOnMoto } from "./run-on-moto.ts";
 
 const REPEATS = 7;

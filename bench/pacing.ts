@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openSuite } from "../src/cli/open-suite.ts";
-import { saveBlobs } from "../src/pipeline/blobs.ts";
+import { openSuite } from "../src/app/suites.ts";
 import { startRun } from "../src/pipeline/control.ts";
 import { openProviders } from "../src/pipeline/providers.ts";
 import type { Services } from "../src/pipeline/services.ts";
 import { type Attempt, LaneState, RunState } from "../src/pipeline/state.ts";
-import { plan } from "../src/pipeline/steps/plan.ts";
+import { layOutLanes } from "../src/pipeline/steps/lay-out-lanes.ts";
 import { work } from "../src/pipeline/steps/work.ts";
 import type { ModelRequest, Quota } from "../src/simulator/model.ts";
 import { startSimulator } from "../src/simulator/server.ts";
+import { saveBlobs } from "../src/store/blobs.ts";
 import { directoryStore } from "../src/store/directory.ts";
 import { BAKEOFF, folder, measure, printTable } from "./measure.ts";
 import { entry, MAX_OUTPUT_TOKENS, right, suiteFolder } from "./suites.ts";
@@ -43,7 +43,7 @@ async function lanes(env: Env): Promise<void> {
     maxLanes: 8,
   });
   async function start(attempt: Attempt): Promise<void> {
-    const working = (await plan(lambda(), RunState.parse(attempt))).lanes.map(async (lane) => {
+    const working = (await layOutLanes(lambda(), RunState.parse(attempt))).lanes.map(async (lane) => {
       for (
         let state = LaneState.parse({ ...attempt, lane });
         state.status !== "done";

@@ -1,5 +1,5 @@
 // Holds the decision rule to its promises on simulated runs. Seeded, so every machine prints the same figures.
-import { percent } from "../src/analysis/format.ts";
+import { percent } from "../src/text/format.ts";
 import { simulate } from "../test/analysis/simulation.ts";
 import { exactCoverage } from "./exact-coverage.ts";
 

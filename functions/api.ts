@@ -1,4 +1,4 @@
-import { respond } from "../src/aws/api/respond.ts";
+import { respond } from "../src/api/respond.ts";
 import { clientConfig } from "../src/aws/client-config.ts";
 import { WithWorkflow } from "../src/aws/deployment.ts";
 import { lambda } from "../src/aws/lambda.ts";

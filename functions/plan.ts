@@ -1,5 +1,5 @@
 import { task } from "../src/aws/lambda.ts";
 import { RunState } from "../src/pipeline/state.ts";
-import { plan } from "../src/pipeline/steps/plan.ts";
+import { layOutLanes } from "../src/pipeline/steps/lay-out-lanes.ts";
 
-export const handler = task(process.env, RunState, plan);
+export const handler = task(process.env, RunState, layOutLanes);

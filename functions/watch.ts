@@ -2,7 +2,7 @@ import { clientConfig } from "../src/aws/client-config.ts";
 import { WithWorkflow } from "../src/aws/deployment.ts";
 import { lambda } from "../src/aws/lambda.ts";
 import { stepFunctionsRunner } from "../src/aws/runner.ts";
-import { watch } from "../src/pipeline/watch.ts";
+import { watch } from "../src/features/watch/watch.ts";
 
 const runner = stepFunctionsRunner(clientConfig(process.env), WithWorkflow.parse(process.env).BAKEOFF_STATE_MACHINE);
 

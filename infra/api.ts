@@ -3,7 +3,7 @@ import { HttpApi, HttpMethod, LogGroupLogDestination } from "aws-cdk-lib/aws-api
 import { HttpIamAuthorizer } from "aws-cdk-lib/aws-apigatewayv2-authorizers";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import { Construct } from "constructs";
-import { ROUTES } from "../src/aws/api/contract.ts";
+import { ROUTES } from "../src/api/contract.ts";
 import { newHandler, newLogGroup } from "./handler.ts";
 import type { Resources } from "./statements.ts";
 

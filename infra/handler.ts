@@ -4,7 +4,7 @@ import { Architecture, Code, Function as Lambda, Runtime } from "aws-cdk-lib/aws
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
 import type { WithWorkflow } from "../src/aws/deployment.ts";
-import { packageFile } from "../src/package-root.ts";
+import { packageFile } from "../src/files/package-file.ts";
 import { ACCESS, type Access } from "./access.ts";
 import { acknowledgeWildcards, type Resources, statementsFor } from "./statements.ts";
 

@@ -6,7 +6,7 @@ import { Policy, PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { DefinitionBody, StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import { packageFile } from "../src/package-root.ts";
+import { packageFile } from "../src/files/package-file.ts";
 import { newHandler } from "./handler.ts";
 import { acknowledgeWildcards, executionsOf, type Resources } from "./statements.ts";
 

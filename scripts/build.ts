@@ -42,7 +42,7 @@ const TARGETS: Record<string, (outdir: string) => Promise<unknown>> = {
     const entryPoints = { bakeoff: "src/cli/bakeoff.ts", index: "src/index.ts", cdk: "infra/index.ts" };
     await bundle(outdir, { entryPoints, splitting: true, external: ["aws-cdk-lib", "constructs"] });
     // Alone and unbundled, since it must run in any JavaScript runtime.
-    await build({ entryPoints: ["src/migration/assign.ts"], outdir, format: "esm", target: "es2018" });
+    await build({ entryPoints: ["src/features/migrate/assign.ts"], outdir, format: "esm", target: "es2018" });
   },
   functions: (outdir) =>
     bundle(outdir, {

@@ -2,7 +2,7 @@
 // each message's label is the topic that it was built from.
 import { writeFileSync } from "node:fs";
 import { stringify } from "csv-stringify/sync";
-import { assignArm } from "../src/migration/assign.ts";
+import { assignArm } from "../src/features/migrate/assign.ts";
 import { seededRandom } from "../src/stats/random.ts";
 
 const random = seededRandom("support-migration");

@@ -1,24 +1,26 @@
-import type { Halt, RunPlan } from "../store/run.ts";
-import { isChallenger, isSimulated } from "../suite/settings.ts";
-import { changesSince } from "./changes.ts";
-import { type Compared, compare, type Evidence, type Fault, samePair } from "./compare.ts";
-import { type Decided, decide } from "./decide.ts";
-import { entryReport } from "./entry-report.ts";
-import { slicesOf } from "./failure-map.ts";
+import { isChallenger } from "../core/entry.ts";
+import { isSimulated } from "../core/model.ts";
+import { type Calibration, Finding, type Report } from "../core/report.ts";
+import type { Halt } from "../core/run.ts";
+import type { RunSpec } from "../store/run-spec.ts";
+import { type Compared, compare, type Evidence, type Fault, samePair } from "./decision/compare.ts";
+import { type Decided, decide } from "./decision/decide.ts";
+import { type RunView, servedJudges, viewOf } from "./decision/run-view.ts";
+import { promptEffect } from "./decision/tuning.ts";
 import { contextFindings } from "./findings/context.ts";
 import { faultsOf } from "./findings/faults.ts";
 import { protocolFindings } from "./findings/protocol.ts";
 import { replyFindings } from "./findings/replies.ts";
-import { methodOf, savingsOf } from "./method.ts";
-import { suiteBias } from "./regression.ts";
-import { type Calibration, Finding, type Report } from "./report.ts";
-import type { Results } from "./results.ts";
-import { type RunView, servedJudges, viewOf } from "./run-view.ts";
-import { promptEffect } from "./tuning.ts";
-import { recommendation } from "./wording/recommendation.ts";
+import { recommendation } from "./recommendation/recommendation.ts";
+import type { Results } from "./results/results.ts";
+import { changesSince } from "./summary/changes.ts";
+import { entryReport } from "./summary/entry-report.ts";
+import { slicesOf } from "./summary/failure-map.ts";
+import { methodOf, savingsOf } from "./summary/method.ts";
+import { suiteBias } from "./summary/regression.ts";
 
 export interface AnalysisInput {
-  plan: RunPlan;
+  spec: RunSpec;
   createdAt: string;
   halt: Halt | null;
   results: Results;
@@ -54,9 +56,9 @@ function promptEffects({ results, schedule: { tunings } }: RunView): Report["pro
 }
 
 /** Verdicts in, report out. */
-export function analyse({ plan, createdAt, halt, results, calibration, ...input }: AnalysisInput): Report {
-  const { snapshot, origin } = plan;
-  const view = viewOf(plan.id, results);
+export function analyse({ spec, createdAt, halt, results, calibration, ...input }: AnalysisInput): Report {
+  const { snapshot, origin } = spec;
+  const view = viewOf(spec.id, results);
   const earlier = input.earlier && viewOf(input.earlier.run, input.earlier.results);
   const { complete, looks } = view.schedule;
 
@@ -66,7 +68,7 @@ export function analyse({ plan, createdAt, halt, results, calibration, ...input 
     const fault = faults.voidings.find((each) => each.entry === null || each.entry === entry);
     if (fault) voided.set(entry, fault);
   }
-  const evidence = { run: plan.id, results, looks, voided };
+  const evidence = { run: spec.id, results, looks, voided };
   const decided = decide(evidence);
   const comparisons = allComparisons(evidence, decided);
 
@@ -74,7 +76,7 @@ export function analyse({ plan, createdAt, halt, results, calibration, ...input 
     const standing = decided.standings.find((each) => each.entry === entry);
     return entryReport(view, entry, "late" in origin && origin.late.includes(id), standing);
   });
-  const method = methodOf(view, plan, calibration ?? null);
+  const method = methodOf(view, spec, calibration ?? null);
   const simulated = entries.some((entry) => entry.simulated) || isSimulated(snapshot.judge?.model ?? "");
   const findings = [
     ...faults.findings,
@@ -84,7 +86,7 @@ export function analyse({ plan, createdAt, halt, results, calibration, ...input 
   ];
   return {
     version: 1,
-    run: plan.id,
+    run: spec.id,
     suite: snapshot.name,
     createdAt,
     fingerprint: snapshot.fingerprint,

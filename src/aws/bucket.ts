@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, type S3Client } from "@aws-sdk/client-s3";
-import { shelfPath } from "../store/keys.ts";
+import { shardPath } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { isNamed, retryRaces } from "./failures.ts";
 
@@ -46,8 +46,8 @@ export function bucketStore(client: S3Client, Bucket: string): Pick<Store, "file
       create: async (key, text) => (await putIfFree(key, text)) === text,
       locate: (key) => `s3://${Bucket}/${key}`,
     },
-    async transcripts(shelf) {
-      const Prefix = `transcripts/${shelfPath(shelf)}/`;
+    async transcripts(shard) {
+      const Prefix = `transcripts/${shardPath(shard)}/`;
       const keyOf = (id: string): string => `${Prefix}${id}.json`;
       const ids = new Set<string>();
       for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix })) {

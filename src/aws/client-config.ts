@@ -1,5 +1,5 @@
 import type { AgentOptions } from "node:http";
-import type { Credentials } from "../providers/types.ts";
+import type { Credentials } from "../providers/client.ts";
 
 export interface ClientConfig {
   region?: string;

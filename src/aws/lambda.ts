@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Services } from "../pipeline/services.ts";
 import type { Attempt } from "../pipeline/state.ts";
-import type { Credentials } from "../providers/types.ts";
+import type { Credentials } from "../providers/client.ts";
 import { clientConfig } from "./client-config.ts";
 import { Deployment } from "./deployment.ts";
 import { structuredLog } from "./metrics.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SESv2Client, SendEmailCommand } from "@aws-sdk/client-sesv2";
-import { messageOf } from "../errors.ts";
-import { composeMime } from "../pipeline/mime.ts";
+import { messageOf } from "../core/errors.ts";
 import type { Mailer, Services } from "../pipeline/services.ts";
+import { composeMime } from "../report/mime.ts";
 import type { ClientConfig } from "./client-config.ts";
 
 const SANDBOX_PAUSE_MS = 1000;

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { GetObjectCommand, S3Client } from "@aws-sdk/client-s3";
-import { InputError } from "../errors.ts";
-import type { Credentials } from "../providers/types.ts";
+import { InputError } from "../core/errors.ts";
+import type { Credentials } from "../providers/client.ts";
 import { clientConfig } from "./client-config.ts";
 import { setUpError } from "./failures.ts";
 

@@ -1,7 +1,7 @@
 import { GetSecretValueCommand, type SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { z } from "zod";
-import { InputError } from "../errors.ts";
-import type { Credentials } from "../providers/types.ts";
+import { InputError } from "../core/errors.ts";
+import type { Credentials } from "../providers/client.ts";
 
 const Variables = z.record(z.string(), z.string());
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type DynamoDBClient, GetItemCommand, PutItemCommand, paginateQuery } from "@aws-sdk/client-dynamodb";
 import { z } from "zod";
-import { shelfPath } from "../store/keys.ts";
+import { shardPath } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { retryRaces } from "./failures.ts";
 
@@ -11,7 +11,7 @@ type Item = z.infer<typeof Item>;
 
 const contentOf = (item: Item): unknown => JSON.parse(item.value.S);
 
-/** The half of the store that lives in DynamoDB. Each collection and each shelf has a partition of its own. */
+/** The half of the store that lives in DynamoDB. Each collection and each shard has a partition of its own. */
 export function tableStore(client: DynamoDBClient, TableName: string): Pick<Store, "records" | "verdicts"> {
   const recordKey = (collection: string, id: string) => ({ pk: { S: `records/${collection}` }, sk: { S: id } });
 
@@ -67,8 +67,8 @@ export function tableStore(client: DynamoDBClient, TableName: string): Pick<Stor
       list: async (collection, schema) =>
         (await readPartition(`records/${collection}`)).map((value) => schema.parse(value)),
     },
-    verdicts(shelf) {
-      const pk = `verdicts/${shelfPath(shelf)}`;
+    verdicts(shard) {
+      const pk = `verdicts/${shardPath(shard)}`;
       return {
         all: () => readPartition(pk),
         async put(verdict) {

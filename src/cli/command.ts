@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Backend } from "./backend.ts";
+import type { Backend } from "../app/backend.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const EXIT = { decided: 0, requirementUnmet: 1, badInput: 2, noDecision: 3 } as const;

@@ -1,7 +1,7 @@
 import { CommanderError, Command as Program } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
-import { InputError, messageOf } from "../errors.ts";
-import { printable } from "../report/printable.ts";
+import { InputError, messageOf } from "../core/errors.ts";
+import { printable } from "../text/printable.ts";
 import { type Command, EXIT } from "./command.ts";
 import { openSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
@@ -52,10 +52,10 @@ function parseInput(command: Command, usage: Program): unknown {
   const given = { ...Object.fromEntries(names.map((name, at) => [name, usage.processedArgs[at]])), ...usage.opts() };
   const parsed = command.input.safeParse(given);
   if (parsed.success) return parsed.data;
-  const labelOf = (key: unknown): string =>
+  const flagOf = (key: unknown): string =>
     usage.options.find((option) => option.attributeName() === key)?.long ?? String(key).toUpperCase();
   const causes = parsed.error.issues.map(({ path, message }) =>
-    path.length ? `${labelOf(path[0])}: ${message}` : message,
+    path.length ? `${flagOf(path[0])}: ${message}` : message,
   );
   throw new InputError(`${causes.join("\n")}\nSee \`bakeoff ${usage.name()} --help\`.`);
 }

@@ -1,21 +1,19 @@
-import { count, usd } from "../analysis/format.ts";
-import type { Progress } from "../pipeline/read.ts";
-import type { Terminal } from "./terminal.ts";
+import type { Observer } from "../app/launch.ts";
+import { count, usd } from "../text/format.ts";
+import type { Session } from "./command.ts";
 
 const BAR_WIDTH = 24;
 const CLEAR_LINE = "\r\x1b[K";
 /** In a log, a line for each tenth of the run, and one now and then to show that it lives. */
 const QUIET_FOR_MS = 60_000;
 
-export interface ProgressDisplay {
-  show(progress: Progress): void;
-  clear(): void;
-}
-
-export function progressDisplay({ stderr }: Terminal): ProgressDisplay {
+export function progressDisplay({ terminal: { stderr }, note }: Session): Observer {
   let logged = { tenth: -1, at: 0 };
   return {
-    show({ done, planned, spentUsd }) {
+    begins: ({ id, snapshot }, resumed) =>
+      note(resumed ? `Resuming ${id}.` : `Run ${id}, fingerprint ${snapshot.fingerprint.slice(0, 12)}.`),
+    handedOver: () => note("It runs on AWS, and goes on if you leave with Ctrl-C."),
+    progress({ done, planned, spentUsd }) {
       const share = Math.min(1, done / planned);
       const filled = Math.round(share * BAR_WIDTH);
       const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
@@ -27,6 +25,6 @@ export function progressDisplay({ stderr }: Terminal): ProgressDisplay {
         logged = { tenth, at: Date.now() };
       }
     },
-    clear: () => void (stderr.isTTY && stderr.write(CLEAR_LINE)),
+    ended: () => void (stderr.isTTY && stderr.write(CLEAR_LINE)),
   };
 }

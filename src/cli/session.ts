@@ -1,27 +1,16 @@
-import { InputError } from "../errors.ts";
-import { printable } from "../report/printable.ts";
-import type { Backend } from "./backend.ts";
+import type { Backend, BackendOptions, OnInterrupt } from "../app/backend.ts";
+import { flagsOf, openBackend } from "../app/backend.ts";
+import { printable } from "../text/printable.ts";
 import type { Session } from "./command.ts";
 import type { Terminal } from "./terminal.ts";
 
-export interface GlobalOptions {
-  store?: string;
-  aws?: boolean;
-  stack?: string;
-  json?: boolean;
-}
-
-export const shellWord = (text: string): string =>
-  /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-
-export function openSession(terminal: Terminal, options: GlobalOptions): Session {
-  const { store, aws = false, stack, json = false } = options;
-  if (aws && store) throw new InputError("Give either --store or --aws, not both.");
-  if (stack && !aws) throw new InputError("--stack names a deployed stack. Add --aws.");
-  const open = async (): Promise<Backend> =>
-    aws
-      ? (await import("./aws-backend.ts")).awsBackend(stack ?? "Bakeoff", terminal.env)
-      : (await import("./local-backend.ts")).localBackend(store ?? ".bakeoff", terminal);
+export function openSession(terminal: Terminal, options: BackendOptions & { json?: boolean }): Session {
+  const { aws = false, json = false } = options;
+  const onInterrupt: OnInterrupt = (listener) =>
+    terminal.onInterrupt(() => {
+      terminal.stderr.write("\nStopping once the replies in flight are stored. Press Ctrl-C again to abandon them.\n");
+      listener();
+    });
   let backend: Promise<Backend> | undefined;
   return {
     terminal,
@@ -29,10 +18,8 @@ export function openSession(terminal: Terminal, options: GlobalOptions): Session
     aws,
     width: Math.min(terminal.stdout.columns || 120, 160),
     withEnv: (env) => openSession({ ...terminal, env }, options),
-    backend: () => (backend ??= open()),
-    backendFlags: [store && ` --store ${shellWord(store)}`, aws && " --aws", stack && ` --stack ${shellWord(stack)}`]
-      .filter(Boolean)
-      .join(""),
+    backend: () => (backend ??= openBackend(options, terminal.env, onInterrupt)),
+    backendFlags: flagsOf(options),
     print: (data, text) => void terminal.stdout.write(`${printable(json ? JSON.stringify(data, null, 2) : text())}\n`),
     note: (text) => void terminal.stderr.write(`${printable(text)}\n`),
   };

@@ -1,4 +1,4 @@
-import type { Credentials } from "../providers/types.ts";
+import type { Credentials } from "../providers/client.ts";
 
 interface Stream {
   write(text: string): unknown;

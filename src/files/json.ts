@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { InputError } from "../errors.ts";
+import { InputError } from "../core/errors.ts";
+import { quoted } from "../text/abridge.ts";
 import { FILE_LIMITS, TOO_DEEP, TOO_MANY } from "./limits.ts";
-import { quoted } from "./problems.ts";
 import { put } from "./written.ts";
 
 export class JsonError extends InputError {

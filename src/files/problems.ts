@@ -1,4 +1,4 @@
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Problem } from "../core/errors.ts";
 
 /** One mistake at a known place. */
 export class FileError extends InputError {
@@ -67,6 +67,3 @@ export class Problems {
     throw InputError.of(problems);
   }
 }
-
-/** A user's value as a message shows it: on one line, and short. */
-export const quoted = (text: string): string => JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);

@@ -1,15 +1,14 @@
 import { extname } from "node:path";
 import type { Readable } from "node:stream";
-import { type FileRow, fold, type OnProblem } from "./fields.ts";
+import { fold, isFields } from "../core/fields.ts";
+import type { FileRow, OnProblem } from "./file-row.ts";
 import { JsonError, parseJson } from "./json.ts";
 import { FILE_LIMITS, TOO_LONG } from "./limits.ts";
 import { FileError } from "./problems.ts";
 import { tableRows } from "./table.ts";
 import { type Source, textOf, wholeText } from "./text.ts";
-import { isFields, textFields } from "./written.ts";
+import { textFields } from "./written.ts";
 import { documentsIn } from "./yaml.ts";
-
-export { type FileRow, fieldOf } from "./fields.ts";
 
 export interface ReadOptions {
   /** Supplies the bytes from somewhere other than the disk. `path` still gives the format. */

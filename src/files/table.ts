@@ -1,7 +1,10 @@
-import { type FileRow, fold, type OnProblem } from "./fields.ts";
+import type { Fields } from "../core/fields.ts";
+import { fold } from "../core/fields.ts";
+import { quoted } from "../text/abridge.ts";
+import type { FileRow, OnProblem } from "./file-row.ts";
 import { FILE_LIMITS } from "./limits.ts";
-import { FileError, quoted } from "./problems.ts";
-import { type Fields, put } from "./written.ts";
+import { FileError } from "./problems.ts";
+import { put } from "./written.ts";
 
 export interface Cells {
   line: number;

@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import type { Readable } from "node:stream";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../core/errors.ts";
 import { FILE_LIMITS, megabytes } from "./limits.ts";
 import { FileError } from "./problems.ts";
 

@@ -1,7 +1,4 @@
-export type Fields = Record<string, unknown>;
-
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+import type { Fields } from "../core/fields.ts";
 
 /**
  * Whether `1.10` is a number or text depends on who reads it. So parsed values keep their JSON types, and the

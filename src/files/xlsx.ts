@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { format, isDateFormat } from "numfmt";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../core/errors.ts";
+import { quoted } from "../text/abridge.ts";
 import { FILE_LIMITS, megabytes } from "./limits.ts";
-import { FileError, quoted } from "./problems.ts";
+import { FileError } from "./problems.ts";
 import { type Cells, HEAD_ROWS, headerIndex, usualColumnsIn } from "./table.ts";
 import type { Source } from "./text.ts";
 import { type Attributes, openWorkbook, type Workbook } from "./workbook.ts";

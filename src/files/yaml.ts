@@ -8,10 +8,12 @@ import {
   type ScalarEvent,
   YAMLException,
 } from "js-yaml";
+import { isFields } from "../core/fields.ts";
+import { quoted } from "../text/abridge.ts";
 import { FILE_LIMITS, TOO_DEEP } from "./limits.ts";
-import { FileError, quoted } from "./problems.ts";
+import { FileError } from "./problems.ts";
 import { lineBreaksIn, readText } from "./text.ts";
-import { asWritten, isFields, put } from "./written.ts";
+import { asWritten, put } from "./written.ts";
 
 /** A YAML or JSON file. Values have their JSON types; `asWritten` gives a scalar's own spelling. */
 export interface Document {

@@ -1,7 +1,14 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
-import type { Extraction } from "../suite/graders.ts";
-import { isObject, jsonIn } from "./json.ts";
+import { z } from "zod";
+import { isObject } from "../core/json.ts";
+import { jsonIn } from "./json.ts";
 import { withTimeLimit } from "./time-limit.ts";
+
+export const Extraction = z.union([
+  z.strictObject({ json: z.string().describe('A field of the JSON in the reply, such as "a.b"; "" is all of it.') }),
+  z.strictObject({ regex: z.string().describe("The first group of the last match.") }),
+]);
+export type Extraction = z.infer<typeof Extraction>;
 
 export interface Answer {
   text: string;

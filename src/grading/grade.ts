@@ -1,34 +1,45 @@
-import { z } from "zod";
-import { Severity } from "../suite/graders.ts";
+import type { Grade } from "../core/grade.ts";
+import { clip } from "../text/abridge.ts";
+import type { CheckResult, Subject } from "./definition.ts";
+import { type Answer, extract } from "./extract.ts";
+import type { Grader } from "./grader.ts";
+import { typeOf } from "./grader.ts";
+import { GraderError } from "./grader-error.ts";
+import { wantedBy } from "./matching.ts";
+import { mentionsAlone } from "./missed.ts";
 
-/** One grader's result. A refusal, or a truncation that counts as a failure, has the grader `stop`. */
-export const Grade = z.object({
-  grader: z.string(),
-  pass: z.boolean(),
-  errorType: z.string(),
-  severity: Severity,
-  reason: z.string(),
-  /** It failed, yet the right answer is in the reply: the extractor missed it, or only its form differs. */
-  missed: z.boolean().optional(),
-});
-export type Grade = z.infer<typeof Grade>;
-
-/** What a check found, before the grader's `not`, error type and severity are applied. */
-export interface Check {
-  pass: boolean;
-  reason: string;
-  /** There was nothing to check: a failure of type `format`, even under `not`. */
-  unreadable?: boolean;
-  missed?: boolean;
+/** A reply can be nested too deeply for the stack. That voids its trial, and must not end the run at every resume. */
+async function read(grader: Grader, subject: Subject): Promise<[Answer | undefined, CheckResult]> {
+  try {
+    const answer = extract(subject.output, grader.extract);
+    return [
+      answer,
+      answer
+        ? await typeOf(grader).grade(grader, answer, subject)
+        : { pass: false, reason: "Nothing to extract.", unreadable: true },
+    ];
+  } catch (error) {
+    throw error instanceof RangeError ? new GraderError("The reply is too large or too deeply nested to grade") : error;
+  }
 }
 
-/** A grader threw, ran away or gave no verdict. The trial is invalid, not failed. */
-export class GraderError extends Error {
-  override name = "GraderError";
+/** Throws a `GraderError` where there is no verdict. */
+export async function grade(grader: Grader, subject: Subject): Promise<{ grade: Grade; answer: string | null }> {
+  const [answer, found] = await read(grader, subject);
+  const pass = !found.unreadable && found.pass !== Boolean(grader.not);
+  // With nothing to extract, a grader that only forbids something has missed the answer that the case expects.
+  const sought = (): string[] => (grader.not ? [subject.case.expected ?? []].flat() : wantedBy(grader, subject.case));
+  const missed = answer ? found.missed && !grader.not : mentionsAlone(subject.output, sought(), subject.answerSet);
+  return {
+    answer: answer?.text.trim() ?? null,
+    grade: {
+      grader: grader.type,
+      pass,
+      errorType: found.unreadable ? "format" : (grader.errorType ?? typeOf(grader).errorType),
+      // An unreadable reply has not made the critical mistake that this grader looks for.
+      severity: found.unreadable && grader.severity === "critical" ? "major" : grader.severity,
+      reason: clip(found.reason, 240),
+      ...(!pass && missed && { missed }),
+    },
+  };
 }
-
-/** Keeps verdicts small: the whole text is in the transcript. */
-export const clip = (text: string, most: number): string =>
-  text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-
-export const quoted = (text: string): string => JSON.stringify(clip(text, 60));

@@ -1,15 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
+import { tryJson } from "../core/json.ts";
 
 /** Each false start costs a scan of the text, so their number is bounded. */
 const MAX_FALSE_STARTS = 100;
-
-export function parseJson(text: string): { value: unknown } | undefined {
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return undefined;
-  }
-}
 
 /** Just past the bracket that closes the one at `start`, or 0. */
 function closingOf(text: string, start: number): number {
@@ -43,7 +35,7 @@ export function jsonIn(text: string): { source: string; value: unknown }[] {
     const source = text.slice(match.index, closingOf(text, match.index));
     // All that follows lies inside an object that never closes.
     if (!source && text[match.index] === "{") break;
-    const parsed = parseJson(source);
+    const parsed = tryJson(source);
     if (parsed) found.push({ source, value: parsed.value });
     else falseStarts++;
     // A part of a broken object is not the answer, but a bracket in prose may stand before it.
@@ -51,19 +43,3 @@ export function jsonIn(text: string): { source: string; value: unknown }[] {
   }
   return found;
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null;
-
-/** A template can give only text, so a number or boolean equals the text that spells it. */
-const spells = (text: unknown, value: unknown): boolean =>
-  typeof text === "string" &&
-  (typeof value === "number" || typeof value === "boolean") &&
-  parseJson(text)?.value === value;
-
-/** Whether a tool call passed each of the wanted arguments. */
-export const hasArguments = (given: unknown, wanted: Record<string, unknown>): boolean =>
-  Object.entries(wanted).every(([name, value]) => {
-    if (!isObject(given) || !Object.hasOwn(given, name)) return false;
-    return isDeepStrictEqual(given[name], value) || spells(value, given[name]) || spells(given[name], value);
-  });

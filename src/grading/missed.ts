@@ -11,7 +11,7 @@ const literal = (text: string): string => text.trim().replace(/[\\^$.*+?()[\]{}|
 /** The letter case of "A" or "no" carries too much of its meaning to ignore. */
 const flagsFor = (wanted: string): string => (wanted.trim().length > 2 ? "imu" : "mu");
 
-const withoutDressing = (text: string): string =>
+const withoutFormatting = (text: string): string =>
   text
     .toLowerCase()
     .replace(/```\w*|[\s*_`"']/g, "")
@@ -19,7 +19,7 @@ const withoutDressing = (text: string): string =>
 
 /** The same but for letter case, spacing, quotes, emphasis and a full stop. */
 export const sameButForForm = (answer: string, wanted: string): boolean =>
-  withoutDressing(answer) === withoutDressing(wanted);
+  withoutFormatting(answer) === withoutFormatting(wanted);
 
 /** Anywhere, as whole words. */
 const mentions = (text: string, wanted: string): boolean =>
@@ -33,19 +33,21 @@ function states(text: string, wanted: string): boolean {
   return isPhrase(wanted) && new RegExp(`${before}${literal(wanted)}${after}`, flagsFor(wanted)).test(text);
 }
 
-/** A reply that also offers another of the suite's `labels` has hedged, not answered. */
+/** A reply that also offers another of the suite's answers has hedged, not answered. */
 function alone(
   offers: (text: string, answer: string) => boolean,
   text: string,
   wanted: string[],
-  labels: string[],
+  answerSet: string[],
 ): boolean {
-  const isRival = (label: string): boolean => !wanted.some((one) => mentions(one, label));
-  return wanted.some((one) => offers(text, one)) && !labels.some((label) => isRival(label) && offers(text, label));
+  const isRival = (answer: string): boolean => !wanted.some((one) => mentions(one, answer));
+  return (
+    wanted.some((one) => offers(text, one)) && !answerSet.some((answer) => isRival(answer) && offers(text, answer))
+  );
 }
 
-export const statesAlone = (text: string, wanted: string[], labels: string[]): boolean =>
-  alone(states, text, wanted, labels);
+export const statesAlone = (text: string, wanted: string[], answerSet: string[]): boolean =>
+  alone(states, text, wanted, answerSet);
 
-export const mentionsAlone = (text: string, wanted: string[], labels: string[]): boolean =>
-  alone(mentions, text, wanted, labels) || statesAlone(text, wanted, labels);
+export const mentionsAlone = (text: string, wanted: string[], answerSet: string[]): boolean =>
+  alone(mentions, text, wanted, answerSet) || statesAlone(text, wanted, answerSet);

@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
-import { messageOf } from "../errors.ts";
-import { GraderError } from "./grade.ts";
+import { messageOf } from "../core/errors.ts";
+import { GraderError } from "./grader-error.ts";
 
 export const TIME_LIMIT_MS = 1000;
 
@@ -15,7 +15,10 @@ export function withTimeLimit<T>(what: string, work: () => T, limitMs = TIME_LIM
   } catch (error) {
     if (error instanceof GraderError) throw error;
     const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    throw new GraderError(timedOut ? `${what} ran for more than ${limitMs} ms` : `${what} failed: ${messageOf(error)}`);
+    throw new GraderError(
+      timedOut ? `${what} ran for more than ${limitMs} ms` : `${what} failed: ${messageOf(error)}`,
+      { cause: error },
+    );
   } finally {
     context.work = undefined;
   }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { ConflictError, InputError } from "../errors.ts";
+import { ConflictError, InputError } from "../core/errors.ts";
+import { type Halt, Run } from "../core/run.ts";
+import { MICROS_PER_USD } from "../core/trial.ts";
 import { collections, keys, slug } from "../store/keys.ts";
-import { MICROS_PER_USD } from "../store/ledger.ts";
-import { type Halt, Run, RunPlan } from "../store/run.ts";
+import { RunSpec } from "../store/run-spec.ts";
+import { readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import { editLedger, haltRun, readLedger, SupersededError, spentOf } from "./ledger.ts";
-import { readPlan, readRun } from "./read.ts";
 import type { Runner } from "./services.ts";
 import type { Attempt } from "./state.ts";
 
@@ -34,11 +35,11 @@ const atWork = (id: string): ConflictError =>
 async function launch(
   store: Store,
   runner: Runner,
-  plan: RunPlan,
+  spec: RunSpec,
   seen: Run | undefined,
   budgetUsd?: number,
 ): Promise<void> {
-  const { id, snapshot, origin } = plan;
+  const { id, snapshot, origin } = spec;
   const attempt = { run: id, attempt: (seen?.attempt ?? 0) + 1 };
   const claimed: Run = {
     ...(seen ?? {
@@ -67,19 +68,19 @@ async function launch(
   await runner.start(attempt);
 }
 
-/** Stores the plan and starts work. Called again after a crash, it takes up the run that it began. */
-export async function startRun(store: Store, runner: Runner, request: Omit<RunPlan, "version">): Promise<void> {
-  const plan = RunPlan.parse({ ...request, version: 1 });
+/** Stores the run's spec and starts work. Called again after a crash, it takes up the run that it began. */
+export async function startRun(store: Store, runner: Runner, request: Omit<RunSpec, "version">): Promise<void> {
+  const spec = RunSpec.parse({ ...request, version: 1 });
   const taken = new ConflictError(
-    `The run id ${plan.id} is taken. Choose another, or finish that run with \`bakeoff resume ${plan.id}\`.`,
+    `The run id ${spec.id} is taken. Choose another, or finish that run with \`bakeoff resume ${spec.id}\`.`,
   );
-  if (!(await store.files.create(keys.plan(plan.id), JSON.stringify(plan)))) throw taken;
-  const run = await store.records.get(collections.runs, plan.id, Run);
+  if (!(await store.files.create(keys.spec(spec.id), JSON.stringify(spec)))) throw taken;
+  const run = await store.records.get(collections.runs, spec.id, Run);
   if (run && run.status !== "running") throw taken;
-  if (run && (await isWorking(runner, run))) throw atWork(plan.id);
+  if (run && (await isWorking(runner, run))) throw atWork(spec.id);
   // An execution that does not show yet may be about to. Starting it again by the same name is safe; replacing it is not.
-  const isUnseen = run?.holder === runner.holder({ run: plan.id, attempt: 1 });
-  await launch(store, runner, plan, isUnseen ? undefined : run);
+  const isUnseen = run?.holder === runner.holder({ run: spec.id, attempt: 1 });
+  await launch(store, runner, spec, isUnseen ? undefined : run);
 }
 
 /** Runs what is missing, and retries provider and judge errors. `budgetUsd` is the new cap on the whole run. */
@@ -97,7 +98,7 @@ export async function resumeRun(
       `The budget is a cap on the whole run, which has used $${spentUsd} already. Give more than that.`,
     );
   }
-  await launch(store, runner, await readPlan(store, id), run, budgetUsd);
+  await launch(store, runner, await readSpec(store, id), run, budgetUsd);
 }
 
 /** Workers store their replies in flight, and the run reports what it has. */

@@ -1,7 +1,8 @@
+import type { Halt } from "../core/run.ts";
 import { sum } from "../stats/sum.ts";
 import { collections } from "../store/keys.ts";
-import { type Account, Ledger } from "../store/ledger.ts";
-import type { Halt } from "../store/run.ts";
+import type { LaneAccount } from "../store/ledger.ts";
+import { Ledger } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt } from "./state.ts";
 
@@ -58,11 +59,11 @@ export function forfeitLeases(ledger: Ledger, endingBefore: number): void {
   }
 }
 
-export const totalOf = (ledger: Ledger, amount: (account: Account) => number): number =>
+export const sumOverLanes = (ledger: Ledger, amount: (account: LaneAccount) => number): number =>
   sum(Object.values(ledger.lanes).map(amount));
 
-export const spentOf = (ledger: Ledger): number => ledger.spentOnBatches + totalOf(ledger, ({ spent }) => spent);
-const heldByWorkers = (ledger: Ledger): number => totalOf(ledger, ({ held }) => held);
+export const spentOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
+const heldByWorkers = (ledger: Ledger): number => sumOverLanes(ledger, ({ held }) => held);
 const heldForBatches = (ledger: Ledger): number => sum(Object.values(ledger.openBatches));
 
 /** What nobody has spent or reserved. */

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
 import { haltRun } from "./ledger.ts";
 import type { Services } from "./services.ts";
 import { type Attempt, type Lane, LaneState, RunState } from "./state.ts";
 import { aggregate } from "./steps/aggregate.ts";
+import { layOutLanes } from "./steps/lay-out-lanes.ts";
 import { notify } from "./steps/notify.ts";
-import { plan } from "./steps/plan.ts";
 import { preflight } from "./steps/preflight.ts";
-import { settle } from "./steps/settle.ts";
+import { recordFailure } from "./steps/record-failure.ts";
 import { work } from "./steps/work.ts";
 
 async function driveLane(services: Services, { run, attempt }: Attempt, lane: Lane): Promise<void> {
@@ -36,7 +36,7 @@ export async function drive(services: Services, attempt: Attempt): Promise<void>
   try {
     let state = RunState.parse(attempt);
     do {
-      state = await plan(services, state);
+      state = await layOutLanes(services, state);
       do state = await preflight(services, state);
       while (state.status === "continue");
       if (state.status === "done") await fanOut(services, state);
@@ -44,6 +44,6 @@ export async function drive(services: Services, attempt: Attempt): Promise<void>
     } while (state.status === "continue");
     await notify(services, state);
   } catch (error) {
-    await settle(services, attempt, messageOf(error));
+    await recordFailure(services, attempt, messageOf(error));
   }
 }

@@ -2,10 +2,10 @@ import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { z } from "zod";
 import { collections } from "../store/keys.ts";
+import { readRun } from "../store/runs.ts";
 import { CANCELLED } from "./control.ts";
 import { editLedger, forfeitLeases, haltRun, isOver, readLedger } from "./ledger.ts";
 import { drive } from "./local-driver.ts";
-import { readRun } from "./read.ts";
 import type { Runner, Services } from "./services.ts";
 import type { Attempt } from "./state.ts";
 

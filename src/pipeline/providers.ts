@@ -1,8 +1,10 @@
-import { InputError, messageOf } from "../errors.ts";
-import { connect } from "../providers/connect.ts";
-import { newPacer } from "../providers/pacer.ts";
-import { Quota, type QuotaRecord } from "../providers/quota.ts";
-import type { Client, Credentials, Pacer } from "../providers/types.ts";
+import { InputError, messageOf } from "../core/errors.ts";
+import { kindOf } from "../entries/entry.ts";
+import type { Client, Credentials } from "../providers/client.ts";
+import { connect } from "../providers/http/connect.ts";
+import type { Pacer } from "../providers/pacing/pacer.ts";
+import { newPacer } from "../providers/pacing/pacer.ts";
+import { Quota, type QuotaRecord } from "../providers/pacing/quota.ts";
 import { collections, slug } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { isCalled, type Snapshot } from "../suite/snapshot.ts";
@@ -42,7 +44,7 @@ export function openProviders(store: Store, credentials: () => Promise<Credentia
 
 /** Throws one `InputError` for all the keys and addresses that a run lacks. Calls nothing. */
 export async function connectAll(providers: Providers, { entries, judge }: Snapshot): Promise<void> {
-  const called = [...entries.filter(isCalled), ...(judge ? [judge] : [])];
+  const called = [...entries.filter((entry) => isCalled(entry) && kindOf(entry).direct), ...(judge ? [judge] : [])];
   const names = [...new Set(called.map(({ provider }) => provider))];
   const results = await Promise.allSettled(names.map((name) => providers.client(name)));
   const errors: unknown[] = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));

@@ -1,19 +1,20 @@
 import { type AnalysisInput, analyse } from "../analysis/analyse.ts";
-import { explorerRows } from "../analysis/explorer-rows.ts";
-import type { Report } from "../analysis/report.ts";
-import type { Results } from "../analysis/results.ts";
-import { NotFoundError, unless } from "../errors.ts";
+import type { Results } from "../analysis/results/results.ts";
+import { explorerRows } from "../analysis/summary/explorer-rows.ts";
+import { NotFoundError, unless } from "../core/errors.ts";
+import { byText } from "../core/hash.ts";
+import type { Report } from "../core/report.ts";
+import type { Halt, Run } from "../core/run.ts";
+import type { Transcript } from "../core/trial.ts";
 import { renderHistory } from "../report/history.tsx";
 import { renderHtml } from "../report/html.tsx";
 import { renderMarkdown } from "../report/markdown.ts";
+import { readCaseViews } from "../store/case-views.ts";
 import { keys } from "../store/keys.ts";
-import type { Halt, Run, RunPlan } from "../store/run.ts";
+import type { RunSpec } from "../store/run-spec.ts";
+import { listRuns, readCalibration, readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import type { Transcript } from "../store/trial.ts";
-import { byText } from "../suite/hash.ts";
-import { readCaseViews } from "./case-views.ts";
-import { listRuns, readCalibration, readPlan, readReport, readRun } from "./read.ts";
-import { readResults } from "./verdicts.ts";
+import { readResults } from "./results.ts";
 
 /** More than these would not fit in the page. */
 const EXPLORER_CASES = 400;
@@ -23,7 +24,7 @@ type Earlier = AnalysisInput["earlier"];
 
 /** A suite's runs, newest replies first: a regrade or a late entrant stands with the run that it came from. */
 async function runsOf(store: Store, suite: string): Promise<Run[]> {
-  const runs = (await listRuns(store)).filter((run) => run.suite === suite);
+  const runs = await listRuns(store, suite);
   const byId = new Map(runs.map((run) => [run.id, run]));
   const repliesAt = (run: Run): string => {
     const parent = "earlier" in run.origin ? byId.get(run.origin.earlier) : undefined;
@@ -38,7 +39,7 @@ const isFinished = ({ status }: Run): boolean => status === "finished";
 export async function readEarlier(store: Store, { id, origin, suite }: Run, named?: string): Promise<Earlier> {
   const read = async (run: string): Promise<Earlier> => ({
     run,
-    results: await readResults(store, await readPlan(store, run)),
+    results: await readResults(store, await readSpec(store, run)),
   });
   if (named !== undefined) return read(named);
   const runs = await runsOf(store, suite);
@@ -50,32 +51,22 @@ export async function readEarlier(store: Store, { id, origin, suite }: Run, name
 
 export async function buildReport(
   store: Store,
-  plan: RunPlan,
+  spec: RunSpec,
   results: Results,
   halt: Halt | null,
   against?: Earlier,
 ): Promise<Report> {
-  const run = await readRun(store, plan.id);
-  const calibration = await readCalibration(store, plan.snapshot);
+  const run = await readRun(store, spec.id);
+  const calibration = await readCalibration(store, spec.snapshot);
   const earlier = against ?? (await readEarlier(store, run));
   return analyse({
-    plan,
+    spec,
     createdAt: run.createdAt,
     halt,
     results,
     earlier,
     calibration,
   });
-}
-
-/** The stored report, or for a run that is at work or was cut short, one of what is stored so far. */
-export async function currentReport(store: Store, run: Run, save: boolean): Promise<Report> {
-  if (run.result || run.origin.kind === "labels") return readReport(store, run.id);
-  const plan = await readPlan(store, run.id);
-  const results = await readResults(store, plan);
-  const report = await buildReport(store, plan, results, run.halt);
-  if (save) await publishReport(store, plan, results, report);
-  return report;
 }
 
 /** The page shows replies only, and a large run's requests and raw responses would fill the heap. */
@@ -86,21 +77,14 @@ const replyOnly = (transcript: Transcript): Transcript => ({
   reply: { ...transcript.reply, thinking: undefined },
 });
 
-export async function publishReport(store: Store, plan: RunPlan, results: Results, report: Report): Promise<void> {
-  const { entries, seeds } = plan.snapshot;
+export async function publishReport(store: Store, spec: RunSpec, results: Results, report: Report): Promise<void> {
+  const { entries, seeds } = spec.snapshot;
   const most = Math.min(EXPLORER_CASES, Math.ceil(EXPLORER_TRIALS / (entries.length * seeds)));
-  const cases = await readCaseViews(store, plan, explorerRows(results, most), replyOnly);
-  await store.files.put(keys.report(plan.id, "report.html"), renderHtml(report, cases));
-  await store.files.put(keys.report(plan.id, "report.md"), renderMarkdown(report));
-  await store.files.put(keys.report(plan.id, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+  const cases = await readCaseViews(store, spec, explorerRows(results, most), replyOnly);
+  await store.files.put(keys.report(spec.id, "report.html"), renderHtml(report, cases));
+  await store.files.put(keys.report(spec.id, "report.md"), renderMarkdown(report));
+  await store.files.put(keys.report(spec.id, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
 }
-
-export const resultOf = ({ decision: { outcome, entry }, simulated, entries }: Report): Run["result"] => ({
-  outcome,
-  entry,
-  simulated,
-  entries: entries.map(({ id, model, system, passRate }) => ({ id, model, system, passRate })),
-});
 
 /** The suite's history, and at a stable address its newest finished report. */
 export async function publishSuitePages(store: Store, name: string): Promise<void> {

@@ -1,7 +1,8 @@
-import type { Client, Pacer } from "../providers/types.ts";
+import type { Model } from "../core/model.ts";
+import type { Client } from "../providers/client.ts";
+import type { Pacer } from "../providers/pacing/pacer.ts";
 import type { Mail } from "../report/mail.ts";
 import type { Store } from "../store/store.ts";
-import type { Model } from "../suite/settings.ts";
 import type { Attempt } from "./state.ts";
 
 /** `copy` is the key under which a local run keeps the mail that it would have sent. */

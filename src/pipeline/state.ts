@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Stage } from "../analysis/stage.ts";
-import { RunId } from "../store/keys.ts";
+import { Stage } from "../analysis/decision/stage.ts";
+import { RunId } from "../core/ids.ts";
 
 /** One attempt at a run: the input of the state machine and of the local driver. */
 export const Attempt = z.object({ run: RunId, attempt: z.int().positive() });
@@ -25,9 +25,9 @@ export type Lane = z.infer<typeof Lane>;
  *
  * | After     | `status`                                                         |
  * |-----------|------------------------------------------------------------------|
- * | plan      | `done`                                                           |
+ * | lay out   | `done`                                                           |
  * | preflight | `done`: fan out; `continue`: preflight again; `stop`: aggregate  |
- * | aggregate | `continue`: plan again; `done`: notify                           |
+ * | aggregate | `continue`: lay out again; `done`: notify                        |
  */
 export const RunState = Attempt.extend({
   status: z.enum(["done", "continue", "stop"]).default("done"),
@@ -46,7 +46,7 @@ export const LaneState = Attempt.extend({
   status: z.enum(["done", "continue", "wait", "stop"]).default("continue"),
   waitSeconds: z.int().default(0),
   rounds: z.int().default(0),
-  /** Rounds in a row that settled no trial. */
+  /** Rounds in a row that finished no trial. */
   idleRounds: z.int().default(0),
   /** The first row lost to a passing fault. The lane goes back to it, once, when it reaches its end. */
   retryFrom: z.int().optional(),

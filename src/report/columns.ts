@@ -1,3 +1,6 @@
+import type { Interval } from "../core/interval.ts";
+import type { Comparison, EntryReport, Report } from "../core/report.ts";
+import { brief } from "../text/abridge.ts";
 import {
   count,
   duration,
@@ -10,12 +13,9 @@ import {
   points,
   pointsRange,
   usd,
-} from "../analysis/format.ts";
-import type { Comparison, EntryReport, Report } from "../analysis/report.ts";
-import type { Interval } from "../store/run.ts";
-import { brief } from "./abridge.ts";
-import { HELD_BACK, nameAndRole, nameIn, verdictOf } from "./labels.ts";
-import { type Cell, type Column, inline, type Table, tabulate } from "./table.ts";
+} from "../text/format.ts";
+import { type Cell, type Column, inline, type Table, tabulate } from "../text/table.ts";
+import { HELD_BACK, nameAndRole, nameIn, verdictBadge } from "./captions.ts";
 
 export const ifKnown = <Value, Shown>(value: Value | null | undefined, show: (value: Value) => Shown): Shown | null =>
   value === null || value === undefined ? null : show(value);
@@ -24,7 +24,7 @@ export const rateCell = (rate: Interval, thresholds: number[] = []): Cell | null
   ifKnown(rate.estimate, (estimate) => ({ text: percent(estimate, thresholds), note: percentRange(rate, thresholds) }));
 
 /** The figure that the decision is about. */
-export const metricOf = (entry: EntryReport): Interval => entry.severityScore ?? entry.passRate;
+export const decidingRate = (entry: EntryReport): Interval => entry.severityScore ?? entry.passRate;
 
 export const differenceCell = (difference: Interval, margin = 0): Cell | null =>
   ifKnown(difference.estimate, (estimate) => ({ text: points(estimate), note: pointsRange(difference, margin) }));
@@ -111,7 +111,7 @@ export function comparisonTable(report: Report, comparisons: Comparison[]): Tabl
     {
       title: "Verdict",
       words: true,
-      cell: (it) => ({ text: verdictOf(it).word, note: it.heldBack ? HELD_BACK[it.heldBack] : "" }),
+      cell: (it) => ({ text: verdictBadge(it).word, note: it.heldBack ? HELD_BACK[it.heldBack] : "" }),
     },
   ]);
 }

@@ -1,9 +1,9 @@
 import { stringify } from "csv-stringify/sync";
-import type { Origin } from "../store/run.ts";
-import type { Verdict } from "../store/trial.ts";
+import type { Origin } from "../core/run.ts";
+import type { Verdict } from "../core/trial.ts";
 import type { FrozenEntry, Row } from "../suite/snapshot.ts";
-import { caveatsIn } from "./labels.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../text/printable.ts";
+import { caveatsIn } from "./captions.ts";
 
 export const FORMATS = ["csv", "jsonl"] as const;
 type Format = (typeof FORMATS)[number];

@@ -1,9 +1,9 @@
-import { CLEAR_GAP, type Forecast } from "../analysis/forecast.ts";
-import { LIKELY_CAP_SHARE } from "../analysis/forecast-cost.ts";
-import { count, gap, list, plural, setPercent, usd } from "../analysis/format.ts";
-import { caveatsOf } from "./labels.ts";
-import { tabulate } from "./table.ts";
-import { textTable, wrap } from "./terminal-layout.ts";
+import { LIKELY_CAP_SHARE } from "../analysis/forecast/cost.ts";
+import { CLEAR_GAP, type Forecast } from "../analysis/forecast/forecast.ts";
+import { count, gap, list, plural, setPercent, usd } from "../text/format.ts";
+import { tabulate } from "../text/table.ts";
+import { textTable, wrap } from "../text/terminal-layout.ts";
+import { caveatsOf } from "./captions.ts";
 import { findingList } from "./text.ts";
 
 function soundness({ findings }: Forecast): string {

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { plural, setPercent, UNKNOWN } from "../analysis/format.ts";
-import type { Run } from "../store/run.ts";
-import { abridge } from "./abridge.ts";
+import type { Run } from "../core/run.ts";
+import { abridge } from "../text/abridge.ts";
+import { plural, setPercent, UNKNOWN } from "../text/format.ts";
+import { inline } from "../text/table.ts";
+import { caveatsIn, moment, OUTCOMES, SIMULATED } from "./captions.ts";
 import { rateCell } from "./columns.ts";
-import { caveatsIn, moment, OUTCOMES, SIMULATED } from "./labels.ts";
 import { renderDocument } from "./page/document.tsx";
-import { Hint, Mark, Noted, Part } from "./page/parts.tsx";
+import { BadgeView, Hint, Noted, Part } from "./page/parts.tsx";
 import { along, linearScale, type Scale } from "./page/scale.ts";
-import { inline } from "./table.ts";
 
 const MOST_RUNS = 200;
 const MOST_PLOTTED = 40;
@@ -100,7 +100,7 @@ function outcomeOf(run: Run): VNode {
   const winner = result?.entries.find(({ id }) => id === result.entry);
   return (
     <>
-      {result && <Mark {...OUTCOMES[result.outcome]} />}
+      {result && <BadgeView {...OUTCOMES[result.outcome]} />}
       {winner && <Noted text={` to ${winner.id}`} note={noteOn(run, winner)} />}
       {status !== "finished" && <small>{status}</small>}
     </>

@@ -1,17 +1,17 @@
 import type { ComponentChildren } from "preact";
-import type { Report } from "../analysis/report.ts";
-import { moment, SIMULATED } from "./labels.ts";
+import type { Report } from "../core/report.ts";
+import type { CaseView } from "../store/case-views.ts";
+import { moment, SIMULATED } from "./captions.ts";
 import { Decision } from "./page/decision.tsx";
 import { Differences } from "./page/differences.tsx";
 import { renderDocument } from "./page/document.tsx";
 import { Explorer, type RenderedCase, renderCases } from "./page/explorer.tsx";
 import { EXPLORER_SCRIPT } from "./page/explorer-script.ts";
-import { failureMap, Slices } from "./page/failures.tsx";
+import { failureSection, Slices } from "./page/failures.tsx";
 import { Method } from "./page/method.tsx";
 import { DataTable, Hint, Part } from "./page/parts.tsx";
 import { QualityAgainstCost } from "./page/quality-cost.tsx";
 import { diagnostics, results } from "./sections.ts";
-import type { CaseView } from "./trial-view.ts";
 
 /** Under 5 MB, with room for the filters and links that come with the cases. */
 const MOST_BYTES = 4_900_000;
@@ -37,7 +37,7 @@ function page(report: Report, cases: RenderedCase[]): string {
         </div>,
       ],
     ],
-    ["Failures", failureMap(report, anchors)],
+    ["Failures", failureSection(report, anchors)],
     ["Diagnostics", parts.length > 0 && parts],
     ["Cases", <Explorer report={report} cases={cases} />],
     ["Method", <Method report={report} />],

@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Report } from "../analysis/report.ts";
-import { LEVELS, moment, SIMULATED } from "./labels.ts";
+import type { Report } from "../core/report.ts";
+import { splitTable, type Table } from "../text/table.ts";
+import { LEVELS, moment, SIMULATED } from "./captions.ts";
 import { markup } from "./page/document.tsx";
 import { Prose } from "./page/parts.tsx";
 import { briefAlerts, circumstances, type Section, textSections } from "./sections.ts";
-import { splitTable, type Table } from "./table.ts";
 
 /** Mail clients drop style sheets and cannot scroll a table sideways, so styles are inline and tables are cut. */
 const MOST_COLUMNS = 6;

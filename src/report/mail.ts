@@ -1,7 +1,7 @@
-import type { Report } from "../analysis/report.ts";
-import { abridge, oneLine } from "./abridge.ts";
+import type { Report } from "../core/report.ts";
+import { abridge, oneLine } from "../text/abridge.ts";
+import { printable } from "../text/printable.ts";
 import { noticeBody, reportBody } from "./mail-body.tsx";
-import { printable } from "./printable.ts";
 import { renderMailText } from "./text.ts";
 
 export interface Mail {

@@ -1,9 +1,9 @@
-import type { Finding, Report } from "../analysis/report.ts";
-import { abridge, oneLine } from "./abridge.ts";
-import { LEVELS, moment, SIMULATED } from "./labels.ts";
-import { printable } from "./printable.ts";
+import type { Finding, Report } from "../core/report.ts";
+import { abridge, oneLine } from "../text/abridge.ts";
+import { printable } from "../text/printable.ts";
+import { inline, type Table } from "../text/table.ts";
+import { LEVELS, moment, SIMULATED } from "./captions.ts";
 import { alerts, circumstances, findingsAt, type Section, textSections } from "./sections.ts";
-import { inline, type Table } from "./table.ts";
 
 /** GitHub takes comments of up to 65,536 characters. */
 const MOST_CHARACTERS = 60_000;

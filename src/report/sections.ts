@@ -1,10 +1,10 @@
-import { count, gap, list, percent, plural, points, setPercent, usd } from "../analysis/format.ts";
-import type { Comparison, EntryReport, Finding, Report } from "../analysis/report.ts";
-import { abridge, brief, someOf } from "./abridge.ts";
+import type { Comparison, EntryReport, Finding, Report } from "../core/report.ts";
+import { abridge, brief, someOf } from "../text/abridge.ts";
+import { count, gap, list, percent, plural, points, setPercent, usd } from "../text/format.ts";
+import { type Cell, type Column, type Table, tabulate } from "../text/table.ts";
+import { isGuard, nameIn, nameOf } from "./captions.ts";
 import { comparisonTable, differenceCell, entryTable, entryTableNote, ifKnown, rateCell } from "./columns.ts";
 import { groupBy } from "./group-by.ts";
-import { isGuard, nameIn, nameOf } from "./labels.ts";
-import { type Cell, type Column, type Table, tabulate } from "./table.ts";
 
 /** A part of the report that reads the same in every format. */
 export interface Section {
@@ -35,9 +35,9 @@ export const alerts = (report: Report): Finding[] => [
 
 /** The alerts for a short text: an invalid finding that only its figures tell from an earlier one is not told again. */
 export function briefAlerts(report: Report): Finding[] {
-  const kindOf = ({ entry, message }: Finding): string =>
+  const describeKind = ({ entry, message }: Finding): string =>
     message.replace(` of ${entry} `, "").replace(/“.*|[\d.,]/g, "");
-  const invalid = [...groupBy(findingsAt(report, "invalid"), kindOf).values()].flatMap(([first, ...rest]) => {
+  const invalid = [...groupBy(findingsAt(report, "invalid"), describeKind).values()].flatMap(([first, ...rest]) => {
     if (!first) return [];
     const others = rest.flatMap(({ entry }) => entry ?? []);
     return others.length > 0 ? { ...first, message: `${first.message} Likewise for ${list(others)}.` } : first;

@@ -1,10 +1,10 @@
 import { stringify } from "yaml";
-import { count, duration, plural, usd } from "../analysis/format.ts";
-import type { Grade } from "../grading/grade.ts";
-import type { Transcript } from "../store/trial.ts";
-import { type Table, tabulate } from "./table.ts";
-import type { CaseView, TrialView } from "./trial-view.ts";
-import { callOf, expectedOf, kindOf, statusOf } from "./trial-words.ts";
+import type { Grade } from "../core/grade.ts";
+import type { Transcript } from "../core/trial.ts";
+import type { CaseView, TrialView } from "../store/case-views.ts";
+import { count, duration, plural, usd } from "../text/format.ts";
+import { type Table, tabulate } from "../text/table.ts";
+import { callOf, describeKind, expectedOf, statusOf } from "./trial-words.ts";
 
 /** A text under its title, set off by a bar so that it cannot pass for the lines around it. */
 const quoted = (title: string, text: string | undefined): string[] =>
@@ -43,7 +43,7 @@ const gradeLines = ({ grader, pass, errorType, severity, reason }: Grade): strin
   return reason ? quoted(title, reason) : [title];
 };
 
-/** A case with each trial's transcript, nothing clipped. `nameOf` adds an entry's labels to its id. */
+/** A case with each trial's transcript, nothing clipped. `nameOf` adds an entry's caveats to its id. */
 export function renderCase({ row, question, trials }: CaseView, nameOf: (entry: string) => string): string {
   const seen = new Map<string, string>();
 
@@ -75,7 +75,7 @@ export function renderCase({ row, question, trials }: CaseView, nameOf: (entry: 
     ];
   }
 
-  const kind = kindOf(row);
+  const kind = describeKind(row);
   const head = [
     `Case ${row.id}${kind ? ` (${kind})` : ""}`,
     ...(row.slices?.length ? [`Slices: ${row.slices.join(", ")}`] : []),
@@ -91,7 +91,7 @@ export function caseTable(views: CaseView[], nameOf: (entry: string) => string):
   const signs = (view: CaseView, id: string): string | null =>
     view.trials.map((trial) => (trial.entry === id ? statusOf(trial).sign : "")).join("") || null;
   return tabulate(views, [
-    { title: "Case", words: true, cell: ({ row }) => ({ text: row.id, note: kindOf(row) }) },
+    { title: "Case", words: true, cell: ({ row }) => ({ text: row.id, note: describeKind(row) }) },
     ...[...entries].map((id) => ({ title: nameOf(id), cell: (view: CaseView) => signs(view, id) })),
   ]);
 }

@@ -1,9 +1,10 @@
-import { plural } from "../analysis/format.ts";
-import type { Finding, Report } from "../analysis/report.ts";
-import { gateWording } from "../analysis/wording/gate.ts";
-import { incumbentOf } from "../suite/settings.ts";
+import { gateWording } from "../analysis/recommendation/gate.ts";
+import { incumbentOf } from "../core/entry.ts";
+import type { Finding, Report } from "../core/report.ts";
+import { plural } from "../text/format.ts";
+import { textTable, wrap } from "../text/terminal-layout.ts";
+import { LEVELS, SIMULATED } from "./captions.ts";
 import { entryTable } from "./columns.ts";
-import { LEVELS, SIMULATED } from "./labels.ts";
 import {
   briefAlerts,
   circumstances,
@@ -14,7 +15,6 @@ import {
   type Section,
   textSections,
 } from "./sections.ts";
-import { textTable, wrap } from "./terminal-layout.ts";
 
 const MAIL_TABLE_WIDTH = 76;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { packageFile } from "../files/package-file.ts";
 import { readRows } from "../files/rows.ts";
-import { packageFile } from "../package-root.ts";
 import { seededRandom } from "../stats/random.ts";
 import type { Answer, ModelRequest, ModelSettings, SimulatedModel } from "./model.ts";
 import { succeeds } from "./skilled.ts";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
 import { type HttpReply, newId } from "./http.ts";
 import type { Fault, FaultName, Provider } from "./model.ts";
 

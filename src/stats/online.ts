@@ -2,7 +2,7 @@ import { normalCdf, normalQuantile } from "./normal.ts";
 import { POWER } from "./planning.ts";
 
 /** One outcome for each randomised unit. */
-export interface Arm {
+export interface ArmCounts {
   hits: number;
   units: number;
 }
@@ -11,7 +11,7 @@ export interface Arm {
 export const DEFAULT_EFFECT = 0.03;
 const MISMATCH_P = 0.001;
 
-function wilson({ hits, units }: Arm, z: number): { rate: number; below: number; above: number } {
+function wilson({ hits, units }: ArmCounts, z: number): { rate: number; below: number; above: number } {
   const rate = hits / units;
   const centre = (hits + (z * z) / 2) / (units + z * z);
   const half = (z * Math.sqrt((hits * (units - hits)) / units + (z * z) / 4)) / (units + z * z);
@@ -22,15 +22,15 @@ function wilson({ hits, units }: Arm, z: number): { rate: number; below: number;
 const peekingZ = (variance: number, alpha: number, effect: number): number =>
   Math.sqrt((1 + variance / effect ** 2) * Math.log((1 + effect ** 2 / variance) / alpha ** 2));
 
-const varianceOf = ({ hits, units }: Arm): number => ((hits + 1) * (units - hits + 1)) / (units + 2) ** 3;
+const varianceOf = ({ hits, units }: ArmCounts): number => ((hits + 1) * (units - hits + 1)) / (units + 2) ** 3;
 
 /**
  * Newcombe's interval for arm `b` less arm `a`, each of at least one unit. With the registered `effect` it is safe to
  * read at any time; without, it holds for one reading at a size fixed beforehand.
  */
 export function onlineDifference(
-  a: Arm,
-  b: Arm,
+  a: ArmCounts,
+  b: ArmCounts,
   { alpha, effect }: { alpha: number; effect?: number },
 ): { estimate: number; lower: number; upper: number } {
   const z = effect === undefined ? -normalQuantile(alpha / 2) : peekingZ(varianceOf(a) + varianceOf(b), alpha, effect);
@@ -46,7 +46,7 @@ export function onlineDifference(
 /** Units over both arms at which the peeking-safe interval tells the rates apart, four times in five. `share` is B's. */
 export function unitsNeeded(rateA: number, rateB: number, share: number, alpha: number): number {
   const variance = (rateA * (1 - rateA)) / (1 - share) + (rateB * (1 - rateB)) / share;
-  // The gap in standard errors. The boundary moves so little with it that a few rounds settle both.
+  // The gap in standard errors. The boundary moves so little with it that a few rounds find both.
   let errors = 3;
   for (let round = 0; round < 10; round++) errors = normalQuantile(POWER) + peekingZ(1, alpha, errors);
   return Math.ceil((errors ** 2 * variance) / (rateB - rateA) ** 2);

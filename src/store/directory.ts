@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Journal } from "./journal.ts";
-import { shelfPath } from "./keys.ts";
+import { shardPath } from "./keys.ts";
 import type { Files, Records, Store, Transcripts, Verdicts } from "./store.ts";
 
 /** A lock is held for one synchronous read and write, so one this old belongs to a process that died. */
@@ -85,7 +85,7 @@ function records(root: string): Records {
   };
 }
 
-/** Each line is `["ID",TRANSCRIPT]`, so a shelf is indexed without parsing it. */
+/** Each line is `["ID",TRANSCRIPT]`, so a shard is indexed without parsing it. */
 function transcripts(path: string): Transcripts {
   const places = new Map<string, { offset: number; length: number }>();
   const journal = new Journal(path, (line, offset) => {
@@ -127,6 +127,6 @@ function verdicts(path: string): Verdicts {
 export const directoryStore = (root: string): Store => ({
   files: files(root),
   records: records(join(root, "records")),
-  transcripts: async (shelf) => transcripts(join(root, "transcripts", `${shelfPath(shelf)}.jsonl`)),
-  verdicts: (shelf) => verdicts(join(root, "verdicts", `${shelfPath(shelf)}.jsonl`)),
+  transcripts: async (shard) => transcripts(join(root, "transcripts", `${shardPath(shard)}.jsonl`)),
+  verdicts: (shard) => verdicts(join(root, "verdicts", `${shardPath(shard)}.jsonl`)),
 });

@@ -1,14 +1,5 @@
 import { hash } from "node:crypto";
-import { z } from "zod";
-import type { Shelf } from "./store.ts";
-
-/** Safe as a path, a key and the start of a Step Functions execution's name. */
-export const RunId = z
-  .string()
-  .regex(
-    /^[A-Za-z0-9][\w-]{0,63}$/,
-    "A run id has up to 64 letters, digits, - and _, and starts with a letter or digit",
-  );
+import type { Shard } from "./store.ts";
 
 /** A plain name stands for itself. Any other gets a hash, so that no two names share a key on any file system. */
 export function slug(name: string): string {
@@ -17,11 +8,11 @@ export function slug(name: string): string {
   return `${readable.join("-").slice(0, 29)}_${hash("sha256", name).slice(0, 10)}`;
 }
 
-export const shelfPath = ({ run, entry, seed, chunk }: Shelf): string => `${run}/${entry}-${seed}-${chunk}`;
+export const shardPath = ({ run, entry, seed, chunk }: Shard): string => `${run}/${entry}-${seed}-${chunk}`;
 
 export const keys = {
   blob: (name: string) => `blobs/${name}.jsonl`,
-  plan: (run: string) => `plans/${run}.json`,
+  spec: (run: string) => `plans/${run}.json`,
   pushedSuite: (name: string) => `suites/${slug(name)}.json`,
   calibration: (judgeHash: string) => `calibrations/${judgeHash}.json`,
   report: (run: string, file: "report.json" | "report.html" | "report.md" | "email.eml") => `reports/${run}/${file}`,

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Halt } from "./run.ts";
+import { Halt } from "../core/run.ts";
 
 /** One lane's part of the ledger. Money is in whole micro-dollars. */
-export const Account = z.object({
+export const LaneAccount = z.object({
   entry: z.int(),
   /** Billed, or possibly billed: a call whose reply was lost counts at its worst-case cost. */
   spent: z.int(),
@@ -12,7 +12,7 @@ export const Account = z.object({
   done: z.int(),
   lease: z.object({ owner: z.string(), until: z.number(), slots: z.int() }).nullable(),
 });
-export type Account = z.infer<typeof Account>;
+export type LaneAccount = z.infer<typeof LaneAccount>;
 
 /**
  * What a run's workers share: the budget, the leases, and the word to stop. It is one record, so one conditional
@@ -25,11 +25,9 @@ export const Ledger = z.object({
   halt: Halt.nullable(),
   /** Verdicts that the last aggregation found beyond the lanes' counts, which a crash can leave short. */
   uncounted: z.int(),
-  lanes: z.record(z.string(), Account),
+  lanes: z.record(z.string(), LaneAccount),
   /** Reserved, by tag, for batches that a vendor still works on. These outlive any worker. */
   openBatches: z.record(z.string(), z.int()),
   spentOnBatches: z.int(),
 });
 export type Ledger = z.infer<typeof Ledger>;
-
-export const MICROS_PER_USD = 1_000_000;

@@ -23,14 +23,14 @@ export interface Records {
 }
 
 /** The trials of one entry and seed, over one chunk of rows. `entry` is its index in the snapshot. */
-export interface Shelf {
+export interface Shard {
   run: string;
   entry: number;
   seed: number;
   chunk: number;
 }
 
-/** An open shelf of transcripts. It knows the ids that were there when it was opened, and its own additions. */
+/** An open shard of transcripts. It knows the ids that were there when it was opened, and its own additions. */
 export interface Transcripts {
   ids(): string[];
   get(id: string): Promise<unknown>;
@@ -39,7 +39,7 @@ export interface Transcripts {
   close(): void;
 }
 
-/** An open shelf of verdicts. A later verdict for a row replaces the earlier one. */
+/** An open shard of verdicts. A later verdict for a row replaces the earlier one. */
 export interface Verdicts {
   all(): Promise<unknown[]>;
   put(verdict: { row: number }): Promise<void>;
@@ -49,6 +49,6 @@ export interface Verdicts {
 export interface Store {
   files: Files;
   records: Records;
-  transcripts(shelf: Shelf): Promise<Transcripts>;
-  verdicts(shelf: Shelf): Verdicts;
+  transcripts(shard: Shard): Promise<Transcripts>;
+  verdicts(shard: Shard): Verdicts;
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { Hashes } from "../core/run.ts";
+import { Entry, kindOf } from "../entries/entry.ts";
 import { Case } from "./case.ts";
-import { Entry, isRecorded, Settings } from "./settings.ts";
+import { Settings } from "./settings.ts";
 
 /** Rows are stored, worked and read back this many at a time, which bounds memory at any run size. */
 export const CHUNK_ROWS = 1000;
@@ -9,27 +11,6 @@ export const chunkOf = (row: number): number => Math.floor(row / CHUNK_ROWS);
 /** A case at its frozen place. A tuning case has one row for each prompt variant, with that variant's index. */
 export const Row = Case.extend({ variant: z.int().optional() });
 export type Row = z.infer<typeof Row>;
-
-/** Token counts under one rule for all vendors: `input` includes the cached tokens, `output` the reasoning. */
-export const Usage = z.object({
-  input: z.number(),
-  output: z.number(),
-  cacheRead: z.number().optional(),
-  /** Includes `cacheWriteLong`. */
-  cacheWrite: z.number().optional(),
-  cacheWriteLong: z.number().optional(),
-  reasoning: z.number().optional(),
-});
-export type Usage = z.infer<typeof Usage>;
-
-export const RecordedOutput = z.object({
-  row: z.int(),
-  output: z.string(),
-  stop: z.enum(["finished", "truncated", "refused"]),
-  usage: Usage.optional(),
-  latencyMs: z.number().optional(),
-});
-export type RecordedOutput = z.infer<typeof RecordedOutput>;
 
 export const FrozenEntry = Entry.extend({
   /** Of what it is asked with: provider, API, model, parameters, own prompt and tools, or recorded outputs. */
@@ -49,10 +30,8 @@ export const FrozenEntry = Entry.extend({
 });
 export type FrozenEntry = z.infer<typeof FrozenEntry>;
 
-export const isCalled = (entry: FrozenEntry): boolean => !isRecorded(entry) && !entry.replay;
-
-export const Hashes = z.object({ generation: z.string(), grading: z.string(), decision: z.string() });
-export type Hashes = z.infer<typeof Hashes>;
+/** This run pays for its replies. */
+export const isCalled = (entry: FrozenEntry): boolean => kindOf(entry).paid && !entry.replay;
 
 /**
  * A frozen suite. Prices are filled in and scripts are inlined. Cases and recorded outputs are in blobs of JSON
@@ -67,7 +46,7 @@ export const Snapshot = Settings.extend({
   chunks: z.array(z.string()),
   /** `rows` counts from row 0, `units` counts clusters or cases. Without early stopping there is one look. */
   looks: z.array(z.object({ rows: z.int(), units: z.int(), share: z.number() })).min(1),
-  /** The expected answers, if they are a few short ones. A reply that names several has not given the right one. */
+  /** The answer set: the expected answers, if they are a few short ones. A reply that names several has not given the right one. */
   labels: z.array(z.string()).optional(),
   hashes: Hashes,
   /** Of the judge, its prompt and the suite's rubrics. A calibration holds for runs that share it. */
@@ -86,3 +65,9 @@ export interface Frozen {
 }
 
 export const rowCount = ({ rows }: Snapshot): number => rows.tuning + rows.regression + rows.capability;
+
+export function entryAt({ entries }: Snapshot, index: number): FrozenEntry {
+  const entry = entries[index];
+  if (!entry) throw new Error(`The suite has no entry ${index}.`);
+  return entry;
+}

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { explorerRows } from "../../src/analysis/explorer-rows.ts";
-import { forecast } from "../../src/analysis/forecast.ts";
-import { gap, multiple, percent, points, usd } from "../../src/analysis/format.ts";
-import { Report } from "../../src/analysis/report.ts";
-import { Results } from "../../src/analysis/results.ts";
+import { forecast } from "../../src/analysis/forecast/forecast.ts";
+import { Results } from "../../src/analysis/results/results.ts";
+import { explorerRows } from "../../src/analysis/summary/explorer-rows.ts";
+import { Report } from "../../src/core/report.ts";
 import { renderForecast } from "../../src/report/forecast-text.ts";
+import { gap, multiple, percent, points, usd } from "../../src/text/format.ts";
 import { failing, repeat, run, snapshotOf } from "./runs.ts";
 
 test("an entry's figures and failure map", () => {

@@ -1,6 +1,6 @@
 import { analyse } from "../../src/analysis/analyse.ts";
-import { Results } from "../../src/analysis/results.ts";
-import { firstStage, nextStage } from "../../src/analysis/schedule.ts";
+import { firstStage, nextStage } from "../../src/analysis/decision/schedule.ts";
+import { Results } from "../../src/analysis/results/results.ts";
 import { looks } from "../../src/stats/looks.ts";
 import { Settings } from "../../src/suite/settings.ts";
 
@@ -117,10 +117,10 @@ export function run(trials, options = {}) {
       }
     }
   }
-  const plan = { version: 1, id: "r1", snapshot, origin, batch: false };
+  const spec = { version: 1, id: "r1", snapshot, origin, batch: false };
   const reanalyse = (other) =>
     analyse({
-      plan,
+      spec,
       createdAt: "2027-01-01T00:00:00Z",
       halt,
       results: other,

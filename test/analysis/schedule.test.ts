@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { plannedTrials, reachOf } from "../../src/analysis/schedule.ts";
+import { plannedTrials, reachOf } from "../../src/analysis/decision/schedule.ts";
 import { failing, repeat, run } from "./runs.ts";
 
 const N = 1000;

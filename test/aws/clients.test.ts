@@ -4,7 +4,7 @@ import { clientConfig } from "../../src/aws/client-config.ts";
 import { awsStore } from "../../src/aws/store.ts";
 import { stub } from "../providers/stub.ts";
 
-const shelf = { run: "r", entry: 0, seed: 1, chunk: 0 };
+const shard = { run: "r", entry: 0, seed: 1, chunk: 0 };
 const rows = [...Array(100).keys()];
 
 async function storeOn(answer) {
@@ -15,7 +15,7 @@ async function storeOn(answer) {
 
 test.each([
   ["S3", (store, row) => store.files.create(`transcripts/${row}`, `reply ${row}`), ""],
-  ["DynamoDB", (store, row) => store.verdicts(shelf).put({ row }), "{}"],
+  ["DynamoDB", (store, row) => store.verdicts(shard).put({ row }), "{}"],
 ])("%s fails every write of a busy lane twice, and none is lost", async (_, write, body) => {
   const tries = new Map();
   const { store } = await storeOn((request) => {

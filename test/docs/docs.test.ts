@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
 import { expect, onTestFinished, test } from "vitest";
 import * as yaml from "yaml";
-import { packageFile } from "../../src/package-root.ts";
+import { packageFile } from "../../src/files/package-file.ts";
 import { bakeoff, scratch } from "../support/cli.ts";
 import { able, rightAnswer, simulate, simulatedSuite, tickets } from "../support/simulated.ts";
 

@@ -2,8 +2,9 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../src/errors.ts";
-import { fieldOf, readRows } from "../../src/files/rows.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { fieldOf } from "../../src/core/fields.ts";
+import { readRows } from "../../src/files/rows.ts";
 import { scratch } from "../support/cli.ts";
 import { textRow, workbook } from "./formats.ts";
 

@@ -1,17 +1,17 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { extract } from "../../src/grading/extract.ts";
-import { GraderError } from "../../src/grading/grade.ts";
-import { grade } from "../../src/grading/graders.ts";
-import { judgeMessages, rulingIn } from "../../src/grading/judge.ts";
-import { Grader } from "../../src/suite/graders.ts";
+import { grade } from "../../src/grading/grade.ts";
+import { Grader } from "../../src/grading/grader.ts";
+import { GraderError } from "../../src/grading/grader-error.ts";
+import { judgeMessages, rulingIn } from "../../src/grading/judge-protocol.ts";
 
 const graded = async (grader, output, expected?, more = {}) => {
   const subject = {
     case: { id: "c", input: "q", expected, vars: more.vars },
     output,
     toolCalls: [],
-    labels: ["spam", "ham"],
+    answerSet: ["spam", "ham"],
     ...more,
   };
   return (await grade(Grader.parse(grader), subject)).grade;

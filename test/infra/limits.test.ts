@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { MOST_LANES } from "../../infra/bakeoff.ts";
-import { plannedTrials } from "../../src/analysis/schedule.ts";
+import { plannedTrials } from "../../src/analysis/decision/schedule.ts";
 import { RunState } from "../../src/pipeline/state.ts";
-import { plan } from "../../src/pipeline/steps/plan.ts";
+import { layOutLanes } from "../../src/pipeline/steps/lay-out-lanes.ts";
 import { MAX_ROUNDS } from "../../src/pipeline/steps/work.ts";
-import { beatMs } from "../../src/pipeline/worker/lease.ts";
-import { shelvesOf } from "../../src/pipeline/worker/round.ts";
+import { heartbeatMs } from "../../src/pipeline/worker/lease.ts";
+import { shardsOf } from "../../src/pipeline/worker/round.ts";
 import { directoryStore } from "../../src/store/directory.ts";
-import { keys, shelfPath } from "../../src/store/keys.ts";
+import { keys, shardPath } from "../../src/store/keys.ts";
 import { Ledger } from "../../src/store/ledger.ts";
 import { CHUNK_ROWS, Snapshot } from "../../src/suite/snapshot.ts";
 import { scratch } from "../support/cli.ts";
@@ -47,10 +47,10 @@ async function planned({ entries, seeds, concurrency, maxLanes }) {
   expect(plannedTrials(snapshot)).toBe(1_000_000);
   const store = directoryStore(scratch());
   await store.files.put(
-    keys.plan(run),
+    keys.spec(run),
     JSON.stringify({ version: 1, id: run, snapshot, origin: { kind: "manual" }, batch: false }),
   );
-  return plan({ store, maxLanes }, RunState.parse({ run, attempt: 1 }));
+  return layOutLanes({ store, maxLanes }, RunState.parse({ run, attempt: 1 }));
 }
 
 test("a lane's history holds its most rounds, each with a wait and a retry", () => {
@@ -74,14 +74,14 @@ describe.each([
 
   test("the run's history fits, even if every call takes a whole invocation", async () => {
     const { lanes } = await planned(shape);
-    const rounds = lanes.map((lane) => (shelvesOf({ run, lane }).length * CHUNK_ROWS) / lane.slots);
+    const rounds = lanes.map((lane) => (shardsOf({ run, lane }).length * CHUNK_ROWS) / lane.slots);
     const passes = Math.ceil(Math.max(...rounds) / MAX_ROUNDS);
     expect(passes * eventsOf(definition)).toBeLessThan(AWS.historyEvents);
   });
 
   test("each partition of verdicts has one writer, who cannot outpace it at 2 KB a verdict and 1 s a call", async () => {
     const { lanes } = await planned(shape);
-    const partitions = lanes.flatMap((lane) => shelvesOf({ run, lane }).map(shelfPath));
+    const partitions = lanes.flatMap((lane) => shardsOf({ run, lane }).map(shardPath));
     expect(new Set(partitions).size).toBe(partitions.length);
     expect(partitions.length * CHUNK_ROWS).toBeGreaterThanOrEqual(1_000_000);
     expect(2 * Math.max(...lanes.map(({ slots }) => slots))).toBeLessThan(AWS.partitionWriteUnits);
@@ -97,7 +97,7 @@ describe.each([
     const blank = { version: 1, attempt: 1, cap: 1e12, halt: null, uncounted: 0, openBatches: {}, spentOnBatches: 0 };
     const bytes = bytesOf(Ledger.parse({ ...blank, lanes: Object.fromEntries(accounts) }));
     expect(bytes).toBeLessThan(AWS.itemBytes);
-    const beatsPerSecond = (1000 * working) / beatMs(working);
+    const beatsPerSecond = (1000 * working) / heartbeatMs(working);
     expect(2 * beatsPerSecond * Math.ceil(bytes / 1024)).toBeLessThan(AWS.partitionWriteUnits);
   });
 });

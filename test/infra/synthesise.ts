@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { App } from "aws-cdk-lib";
 import { bakeoffStack } from "../../infra/stack.ts";
-import { packageFile } from "../../src/package-root.ts";
+import { packageFile } from "../../src/files/package-file.ts";
 
 export const buildFunctions = () =>
   execFileSync(process.execPath, ["--import", "tsx", "scripts/build.ts", "functions"], {

@@ -8,7 +8,7 @@ import { AwsSolutionsChecks } from "cdk-nag";
 import { afterAll, expect, test } from "vitest";
 import { Bakeoff } from "../../infra/index.ts";
 import { bakeoffStack } from "../../infra/stack.ts";
-import { ROUTES } from "../../src/aws/api/contract.ts";
+import { ROUTES } from "../../src/api/contract.ts";
 import { DEPLOYMENT_OUTPUT } from "../../src/aws/deployment.ts";
 import { newApp, resourcesOf, synthesise } from "./synthesise.ts";
 

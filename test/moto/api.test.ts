@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listRuns, readReport } from "../../src/pipeline/read.ts";
+import { listRuns, readReport } from "../../src/store/runs.ts";
 import { awsError } from "./harness/aws-call.ts";
 import { gate, STEADY, useStack } from "./harness/use-stack.ts";
 

@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
 import { CloudFormationClient, CreateStackCommand } from "@aws-sdk/client-cloudformation";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { awsBackend } from "../../src/cli/aws-backend.ts";
+import { awsBackend } from "../../src/aws/backend.ts";
 import { readLedger } from "../../src/pipeline/ledger.ts";
 import { bakeoff } from "../support/cli.ts";
 import { gate, STEADY, useStack } from "./harness/use-stack.ts";

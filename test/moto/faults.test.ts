@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readLedger, spentOf } from "../../src/pipeline/ledger.ts";
-import { readRun } from "../../src/pipeline/read.ts";
+import { readRun } from "../../src/store/runs.ts";
 import { bakeoff } from "../support/cli.ts";
 import { awsError } from "./harness/aws-call.ts";
 import { lambdaError } from "./harness/lambdas.ts";

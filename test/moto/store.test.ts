@@ -60,11 +60,11 @@ test("an update that changes nothing writes nothing, and every read is consisten
   expect(reads.map(({ input }) => input.ConsistentRead)).toEqual([true, true, true, true]);
 });
 
-test("a shelf of more transcripts than S3 lists at once is read whole", async () => {
-  const shelf = { run: "paged", entry: 0, seed: 1, chunk: 0 };
-  const transcripts = await store.transcripts(shelf);
+test("a shard of more transcripts than S3 lists at once is read whole", async () => {
+  const shard = { run: "paged", entry: 0, seed: 1, chunk: 0 };
+  const transcripts = await store.transcripts(shard);
   for (let row = 0; row < 1005; row++) await transcripts.add(String(row), {});
-  expect((await store.transcripts(shelf)).ids()).toHaveLength(1005);
+  expect((await store.transcripts(shard)).ids()).toHaveLength(1005);
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listRuns, readReport } from "../../src/pipeline/read.ts";
+import { listRuns, readReport } from "../../src/store/runs.ts";
 import { bakeoff } from "../support/cli.ts";
 import { able } from "../support/simulated.ts";
 import { STEADY, useStack } from "./harness/use-stack.ts";

@@ -1,20 +1,21 @@
 import { once } from "node:events";
 import { connect as connectSocket } from "node:net";
+import { Anthropic } from "@anthropic-ai/sdk";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { InputError } from "../../src/errors.ts";
-import { connect } from "../../src/providers/connect.ts";
-import { endpointOf } from "../../src/providers/endpoint.ts";
-import { openTransport } from "../../src/providers/transport.ts";
-import { parseReply } from "../../src/providers/wire.ts";
-import { KEYS, MODELS, stub } from "./stub.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { connect } from "../../src/providers/http/connect.ts";
+import { endpointOf } from "../../src/providers/http/endpoint.ts";
+import { openTransport } from "../../src/providers/http/transport.ts";
+import { parseReply } from "../../src/providers/reply.ts";
+import { KEYS, MODELS, model, stub } from "./stub.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
 async function failure(api, answer, timeoutMs = 5000) {
   const { client, requests } = await stub(answer);
   const { send } = await client(MODELS[api].provider);
-  const error = await send(api, {}, timeoutMs)
-    .then(({ response }) => parseReply(api, response))
+  const error = await send(MODELS[api], {}, timeoutMs)
+    .then(({ response }) => parseReply(MODELS[api], response))
     .catch((error) => error);
   expect(error.name).toBe("ProviderError");
   expect(requests).toHaveLength(1);
@@ -100,7 +101,7 @@ describe.each(Object.keys(MODELS))("on %s", (api) => {
   test("a closed port is unreachable, and costs nothing", async () => {
     const { client, close } = await stub(() => {});
     close();
-    const error = await (await client(provider)).send(api, {}, 5000).catch((error) => error);
+    const error = await (await client(provider)).send(MODELS[api], {}, 5000).catch((error) => error);
     expect(error).toMatchObject({ kind: "unreachable", message: expect.stringContaining("ECONNREFUSED") });
     expect(error.details.maybeBilled).toBeUndefined();
   });
@@ -124,7 +125,7 @@ describe.each(Object.keys(MODELS))("on %s", (api) => {
     const { client, requests } = await stub(() => ({ headers: { "x-ratelimit-remaining-requests": "0" }, body }));
     const { send } = await client(provider);
     for (let call = 0; call < 4; call++) {
-      const { response, headers } = await send(api, {}, 5000);
+      const { response, headers } = await send(MODELS[api], {}, 5000);
       expect(response).toStrictEqual(body);
       expect(headers.get("X-RateLimit-Remaining-Requests")).toBe("0");
     }
@@ -137,7 +138,7 @@ describe.each(Object.keys(MODELS))("on %s", (api) => {
     const { send } = await client(provider);
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date", "performance"] });
     try {
-      const call = send(api, { max_tokens: 100_000 }, 11 * 60_000);
+      const call = send(MODELS[api], { max_tokens: 100_000 }, 11 * 60_000);
       const [, response] = await once(server, "request");
       await vi.advanceTimersByTimeAsync(10.5 * 60_000);
       response.end("42");
@@ -146,6 +147,15 @@ describe.each(Object.keys(MODELS))("on %s", (api) => {
       vi.useRealTimers();
     }
   });
+});
+
+test("Anthropic is asked for the version of its API that the installed SDK speaks", async () => {
+  const { client, requests, url } = await stub(() => ({ body: { data: [] } }));
+  await new Anthropic({ baseURL: url, apiKey: "k", openTelemetry: false }).models.list();
+  await (await client("anthropic")).send(MODELS.messages, {}, 5000);
+  const [theirs, ours] = requests.map(({ headers }) => headers["anthropic-version"]);
+  expect(ours).toBeDefined();
+  expect(ours).toBe(theirs);
 });
 
 describe("credentials", () => {
@@ -158,18 +168,24 @@ describe("credentials", () => {
       vi.stubEnv(`${vendor}_LOG`, "debug");
     }
     const logs = ["debug", "info", "warn"].map((level) => vi.spyOn(console, level));
-    const { client, requests } = await stub(() => ({ body: {} }));
+    const { client, requests } = await stub(() => ({ body: { data: [] } }));
     const more = { OPENAI_ORG_ID: "own-of-openai", GATEWAY_CUSTOM_HEADERS: "X-Team: own-of-gateway" };
-    for (const provider of Object.keys(KEYS)) await (await client(provider, more)).send("chat", {}, 5000);
+    for (const provider of Object.keys(KEYS)) {
+      const { send, listModels } = await client(provider, more);
+      await send(model({ provider }), {}, 5000);
+      await listModels();
+    }
 
     const identities = requests.map(({ headers }) =>
       Object.values(headers).filter((value) => /-of-|from-/.test(value)),
     );
-    expect(identities.map((values) => values.sort())).toEqual([
-      [`Bearer ${KEYS.openai}`, "own-of-openai"],
-      [`Bearer ${KEYS.anthropic}`],
-      [`Bearer ${KEYS.gateway}`, "own-of-gateway"],
-    ]);
+    expect(identities.map((values) => values.sort())).toEqual(
+      [
+        [`Bearer ${KEYS.openai}`, "own-of-openai"],
+        [`Bearer ${KEYS.anthropic}`],
+        [`Bearer ${KEYS.gateway}`, "own-of-gateway"],
+      ].flatMap((own) => [own, own]),
+    );
     for (const log of logs) expect(log).not.toHaveBeenCalled();
   });
 
@@ -177,8 +193,8 @@ describe("credentials", () => {
     const { client } = await stub(({ body }) => ({ status: JSON.parse(body).status, body: ["ollama team-secret"] }));
     const more = { GATEWAY_API_KEY: "ollama", GATEWAY_CUSTOM_HEADERS: "X-Auth: Bearer team-secret" };
     const { send } = await client("gateway", more);
-    await expect(send("chat", { status: 401 }, 5000)).rejects.toThrow("[redacted] [redacted]");
-    expect((await send("chat", { status: 200 }, 5000)).response).toEqual(["ollama team-secret"]);
+    await expect(send(MODELS.chat, { status: 401 }, 5000)).rejects.toThrow("[redacted] [redacted]");
+    expect((await send(MODELS.chat, { status: 200 }, 5000)).response).toEqual(["ollama team-secret"]);
   });
 
   test.each([
@@ -220,8 +236,11 @@ describe("a proxy", () => {
       socket.write("HTTP/1.1 200 OK\r\n\r\n");
       socket.pipe(upstream).pipe(socket);
     });
-    const transport = await openTransport({ baseURL: target.url, apiKey: "k", proxy: { uri: proxy.url, except } });
-    expect(await (await transport(target.url, { headers: new Headers() }, 5000)).json()).toBe(42);
+    const transport = await openTransport({
+      ...endpointOf("openai", { OPENAI_BASE_URL: target.url, OPENAI_API_KEY: "k" }),
+      proxy: { uri: proxy.url, except },
+    });
+    expect((await transport({ method: "GET", url: new URL(target.url), headers: {} }, 5000)).text).toBe("42");
     expect(tunnels).toHaveLength(calls);
   });
 });

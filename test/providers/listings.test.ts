@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { stub } from "./stub.ts";
+import { MODELS, stub } from "./stub.ts";
 
 const routes = (table) => stub(({ route }) => (route in table ? { body: table[route] } : { status: 404, body: route }));
 const page = (data, more = false) => ({ data, has_more: more, last_id: data.at(-1)?.id });
@@ -22,7 +22,7 @@ describe("OpenAI", () => {
 
   test("uploads a batch and tags it", async () => {
     const server = await routes({ "POST /v1/files": { id: "f" }, "POST /v1/batches": { id: "b" } });
-    expect(await (await server.client("openai")).batches.submit("responses", "tag", requests)).toBe("b");
+    expect(await (await server.client("openai")).batches.submit(MODELS.responses, "tag", requests)).toBe("b");
     const [upload, create] = server.requests;
     const form = await new Response(upload.body, { headers: upload.headers }).formData();
     expect(form.get("purpose")).toBe("batch");

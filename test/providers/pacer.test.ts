@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { openProviders } from "../../src/pipeline/providers.ts";
-import { newPacer } from "../../src/providers/pacer.ts";
-import { ProviderError } from "../../src/providers/types.ts";
+import { ProviderError } from "../../src/providers/client.ts";
+import { newPacer } from "../../src/providers/pacing/pacer.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { simulate } from "./quota-simulation.ts";
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { lineOf, pinOf, servedAsAsked } from "../../src/providers/pins.ts";
+import { pinOf, servedAsAsked } from "../../src/providers/model-ids.ts";
+import { lineOf } from "../../src/providers/versions.ts";
 import { model } from "./stub.ts";
 
 test.each([

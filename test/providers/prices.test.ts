@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { costOf, worstCaseCost } from "../../src/providers/cost.ts";
-import { priceOf } from "../../src/providers/prices.ts";
-import { parseReply } from "../../src/providers/wire.ts";
-import { Price } from "../../src/suite/settings.ts";
-import { model } from "./stub.ts";
+import { Price } from "../../src/core/model.ts";
+import { costOf, worstCaseCost } from "../../src/providers/pricing/cost.ts";
+import { priceOf } from "../../src/providers/pricing/prices.ts";
+import { parseReply } from "../../src/providers/reply.ts";
+import { MODELS, model } from "./stub.ts";
 
 describe("cost", () => {
-  const usageOn = (api, usage) => parseReply(api, { choices: [{ message: {} }], output: [], content: [], usage }).usage;
+  const usageOn = (api, usage) =>
+    parseReply(MODELS[api], { choices: [{ message: {} }], output: [], content: [], usage }).usage;
 
   test.each([
     ["chat", { prompt_tokens: 262_960, prompt_tokens_details: { cached_tokens: 257_955 }, completion_tokens: 1744 }],
@@ -55,7 +56,7 @@ describe("cost", () => {
       const body = { messages: [{ content }], ...(long && { cache_control: { ttl: "1h" } }) };
       const input = Buffer.byteLength(content) + 200;
       const usage = { input, output: 50, [kind]: input, ...(long && { cacheWrite: input }) };
-      const bound = worstCaseCost(body, 50, price, batch);
+      const bound = worstCaseCost({ model: { ...MODELS.chat, price }, body, maxOutputTokens: 50 }, batch);
       expect(Number.isInteger(bound)).toBe(true);
       expect(costOf(usage, price, batch).billed).toBeLessThanOrEqual(bound);
     });

@@ -1,4 +1,4 @@
-import { ProviderError } from "../../src/providers/types.ts";
+import { ProviderError } from "../../src/providers/client.ts";
 
 /** A clock that jumps from one timer to the next. */
 function virtualClock() {

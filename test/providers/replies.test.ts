@@ -1,14 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ProviderError, Reply } from "../../src/providers/types.ts";
-import { parseReply } from "../../src/providers/wire.ts";
+import { Reply } from "../../src/core/reply.ts";
+import { ProviderError } from "../../src/providers/client.ts";
+import { parseReply } from "../../src/providers/reply.ts";
+import { MODELS } from "./stub.ts";
 
 const chat = (message, finish_reason = "stop", usage = undefined) =>
-  parseReply("chat", { model: "served", choices: [{ message, finish_reason }], usage });
+  parseReply(MODELS.chat, { model: "served", choices: [{ message, finish_reason }], usage });
 const responses = (output, status = "completed", reason = undefined, usage = undefined) =>
-  parseReply("responses", { model: "served", error: null, status, incomplete_details: { reason }, output, usage });
+  parseReply(MODELS.responses, { model: "served", error: null, status, incomplete_details: { reason }, output, usage });
 const messages = (content, stop_reason = "end_turn", usage = undefined) =>
-  parseReply("messages", { model: "served", content, stop_reason, usage });
+  parseReply(MODELS.messages, { model: "served", content, stop_reason, usage });
 
 const said = (text, phase = undefined) => ({ type: "message", phase, content: [{ type: "output_text", text }] });
 const block = (text) => ({ type: "text", text });
@@ -136,7 +138,7 @@ test.each([
   ["messages", { type: "error", error: { type: "overloaded_error" } }, "transient"],
   ["messages", {}, "transient"],
 ])("on %s, a 200 with %j is a failure", (api, response, kind) => {
-  expect(() => parseReply(api, response)).toThrow(expect.objectContaining({ name: "ProviderError", kind }));
+  expect(() => parseReply(MODELS[api], response)).toThrow(expect.objectContaining({ name: "ProviderError", kind }));
 });
 
 test("any JSON gives a reply or a provider error", () => {
@@ -147,7 +149,7 @@ test("any JSON gives a reply or a provider error", () => {
   const body = some(["choices", "output", "content", "usage", "status", "error"], fc.oneof(junk, items));
   const property = fc.property(fc.constantFrom("chat", "responses", "messages"), body, (api, response) => {
     try {
-      Reply.parse(parseReply(api, response));
+      Reply.parse(parseReply(MODELS[api], response));
     } catch (error) {
       expect(error).toBeInstanceOf(ProviderError);
     }

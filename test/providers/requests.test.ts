@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { modelMistakes } from "../../src/providers/check-model.ts";
 import { paramsOf, samplingOf } from "../../src/providers/params.ts";
-import { apiOf, buildRequest, checkModel } from "../../src/providers/wire.ts";
+import { buildRequest } from "../../src/providers/request.ts";
 import { MODELS, model, stub, task } from "./stub.ts";
 
 const ALL = { ...MODELS, compatible: model({ provider: "gateway" }) };
@@ -15,7 +16,7 @@ const messages = [first, second, developer, user];
 
 async function sent(entry, asked) {
   const { client, requests } = await stub(() => ({ body: {} }));
-  await (await client(entry.provider)).send(apiOf(entry), buildRequest(entry, asked), 5000);
+  await (await client(entry.provider)).send(entry, buildRequest(entry, asked), 5000);
   return { route: requests[0].route, body: JSON.parse(requests[0].body) };
 }
 
@@ -45,7 +46,7 @@ test.each(Object.keys(ALL))("the bytes that reach %s are those of the built requ
     async (content, params) => {
       const asked = task({ messages: [{ role: "user", content }], maxOutputTokens: 64_000 });
       const body = buildRequest({ ...ALL[name], params }, asked);
-      await send(apiOf(ALL[name]), body, 5000);
+      await send(ALL[name], body, 5000);
       expect(requests.at(-1).body).toBe(JSON.stringify(body));
       expect(body).toMatchObject(params);
     },
@@ -114,7 +115,7 @@ describe("an entry's settings", () => {
     const body = buildRequest(ALL[name], task({ messages, tools: [{ name: "find" }] }));
     const fields = Object.keys(body).filter((field) => field !== "store");
     for (const field of [...fields, "stream", "n", "seed", "fallbacks"]) {
-      expect(checkModel({ ...ALL[name], params: { [field]: 1 } })).toEqual([
+      expect(modelMistakes({ ...ALL[name], params: { [field]: 1 } })).toEqual([
         expect.stringContaining(`params.${field}`),
       ]);
     }
@@ -123,15 +124,15 @@ describe("an entry's settings", () => {
   test.each([
     [{ sendSeed: true }, /sendSeed.*api: chat/],
     [{ provider: "anthropic", capName: "max_tokens" }, /capName/],
-    [{ provider: "anthropic", api: "chat" }, /only the Messages API/],
+    [{ provider: "anthropic", api: "chat" }, /takes `api: messages`, not chat/],
     [{ params: { truncation: "auto" } }, /cut long inputs/],
   ])("%j is a mistake", (settings, words) => {
-    expect(checkModel(model(settings))).toEqual([expect.stringMatching(words)]);
+    expect(modelMistakes(model(settings))).toEqual([expect.stringMatching(words)]);
   });
 
   test("are listed as sent or left to the vendor", () => {
     const entry = model({ params: { reasoning: { effort: "low" }, top_p: null } });
-    expect(checkModel(entry)).toEqual([]);
+    expect(modelMistakes(entry)).toEqual([]);
     expect(paramsOf(entry, 99)).toEqual({
       sent: { max_output_tokens: 99, store: false, reasoning: { effort: "low" }, top_p: null },
       leftToVendor: ["temperature", "top_p"],

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { connect } from "../../src/providers/connect.ts";
-import { Model } from "../../src/suite/settings.ts";
+import { Model } from "../../src/core/model.ts";
+import { connect } from "../../src/providers/http/connect.ts";
 
 export const KEYS = {
   openai: "key-of-openai-0001",

@@ -1,4 +1,4 @@
-import { Report } from "../../src/analysis/report.ts";
+import { Report } from "../../src/core/report.ts";
 
 export const rate = (estimate, reach = 0.04) => ({
   estimate,
@@ -78,7 +78,7 @@ export const comparison = (challenger, against, changes = {}) => ({
   ...changes,
 });
 
-export const report = ({ decision = {}, method = {}, plan = {}, ...changes } = {}) =>
+export const report = ({ decision = {}, method = {}, spec = {}, ...changes } = {}) =>
   Report.parse({
     version: 1,
     run: "run-1",
@@ -90,7 +90,7 @@ export const report = ({ decision = {}, method = {}, plan = {}, ...changes } = {
     simulated: false,
     complete: true,
     halt: null,
-    plan: { statement: "Deploy the winner.", margin: 0.02, ...plan },
+    spec: { statement: "Deploy the winner.", margin: 0.02, ...spec },
     decision: {
       outcome: "switch",
       entry: "next",
@@ -145,7 +145,7 @@ export function fullReport(text = (plain) => plain, { entries = 2, listed = 1 } 
     suite: text("suite").slice(0, 80),
     simulated: true,
     origin: { kind: "watch", earlier: "run-0", trigger: text("An alias moved.") },
-    plan: { statement: text("statement"), minPassRate: 0.8, guardSlices: many((at) => at + text("slice")) },
+    spec: { statement: text("statement"), minPassRate: 0.8, guardSlices: many((at) => at + text("slice")) },
     decision: {
       entry: others[0],
       headline: `Switch to ${others[0]}`,

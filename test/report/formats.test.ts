@@ -2,10 +2,10 @@ import fc from "fast-check";
 import widthOf from "fast-string-width";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { abridge } from "../../src/report/abridge.ts";
 import { noticeMail, reportMail } from "../../src/report/mail.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { renderText } from "../../src/report/text.ts";
+import { abridge } from "../../src/text/abridge.ts";
 import { comparison, fullReport, report } from "./fixtures.ts";
 
 const PIECES = [

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openSuite } from "../../src/cli/open-suite.ts";
+import { openSuite } from "../../src/app/suites.ts";
 import { directoryStore } from "../../src/store/directory.ts";
 import { keys } from "../../src/store/keys.ts";
 import { bakeoff, scratch } from "../support/cli.ts";

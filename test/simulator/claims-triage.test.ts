@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { claimsTriageModels } from "../../src/simulator/claims-triage.ts";
-import { loadSuite } from "../../src/suite/load.ts";
+import { loadSuite } from "../../src/suite/load/load.ts";
 import { bakeoff, scratch } from "../support/cli.ts";
 import { simulate } from "../support/simulated.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { scoresFrom } from "../../src/analysis/scores.ts";
+import { scoresFrom } from "../../src/analysis/results/scores.ts";
 import { adjustedP, differenceOf, intervalOf, rateOf, verdictOf } from "../../src/stats/bracket.ts";
 import { kappa } from "../../src/stats/kappa.ts";
 import { futilityLimit, isFutile, looks } from "../../src/stats/looks.ts";

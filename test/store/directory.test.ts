@@ -15,20 +15,20 @@ const store = directoryStore(root);
 storeContract("the directory store", async () => store);
 
 test("half a line left by a crash is passed over, and does not spoil the next one", async () => {
-  const shelf = { run: "torn", entry: 0, seed: 1, chunk: 0 };
-  await (await store.transcripts(shelf)).add("0", { n: 0 });
-  await store.verdicts(shelf).put({ row: 0 });
+  const shard = { run: "torn", entry: 0, seed: 1, chunk: 0 };
+  await (await store.transcripts(shard)).add("0", { n: 0 });
+  await store.verdicts(shard).put({ row: 0 });
   appendFileSync(join(root, "transcripts/torn/0-1-0.jsonl"), '["1",{"n":');
   appendFileSync(join(root, "verdicts/torn/0-1-0.jsonl"), '{"row":1,"sta');
 
-  const resumed = await store.transcripts(shelf);
+  const resumed = await store.transcripts(shard);
   expect(resumed.ids()).toEqual(["0"]);
-  expect(await store.verdicts(shelf).all()).toEqual([{ row: 0 }]);
+  expect(await store.verdicts(shard).all()).toEqual([{ row: 0 }]);
   await resumed.add("1", { n: 1 });
-  await store.verdicts(shelf).put({ row: 1 });
+  await store.verdicts(shard).put({ row: 1 });
 
-  expect(await (await store.transcripts(shelf)).get("1")).toEqual({ n: 1 });
-  expect(await store.verdicts(shelf).all()).toEqual([{ row: 0 }, { row: 1 }]);
+  expect(await (await store.transcripts(shard)).get("1")).toEqual({ n: 1 });
+  expect(await store.verdicts(shard).all()).toEqual([{ row: 0 }, { row: 1 }]);
 });
 
 test("a lock left by a process that died is taken over", async () => {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { conversation } from "../../src/suite/conversation.ts";
-import { compileSchema } from "../../src/suite/json-schema.ts";
-import { readCases } from "../../src/suite/read-cases.ts";
-import { literal, render } from "../../src/suite/template.ts";
+import { compileSchema } from "../../src/grading/json-schema.ts";
+import { readCases } from "../../src/suite/load/read-cases.ts";
+import { conversation } from "../../src/text/conversation.ts";
+import { literal, render } from "../../src/text/template.ts";
 import { scratch } from "../support/cli.ts";
 
 const casesIn = async (name, content, columns) =>

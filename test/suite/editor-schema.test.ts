@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { compileSchema } from "../../src/suite/json-schema.ts";
+import { compileSchema } from "../../src/grading/json-schema.ts";
 import { SuiteFile } from "../../src/suite/settings.ts";
 
 const schema = { title: "bakeoff suite", ...z.toJSONSchema(SuiteFile, { io: "input", target: "draft-7" }) };

@@ -193,8 +193,10 @@ test("a run past the limit on trials is refused", async () => {
 });
 
 test("what the provider finds wrong with a model gets its line", async () => {
-  const options = { checkModel: ({ model }) => [`No ${model}.`] };
-  expect(await mistakes({ options })).toEqual(["suite.yaml:8: No m1."]);
+  const entries = [{ id: "a", role: "incumbent", provider: "openai", model: "m1", params: { n: 2 } }];
+  expect(await mistakes({ settings: { entries } })).toEqual([
+    expect.stringMatching(/^suite.yaml:8: `params.n` is not allowed/),
+  ]);
 });
 
 test("text settings stay as written, and typed ones keep their types", async () => {

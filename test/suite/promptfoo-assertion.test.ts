@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { grade } from "../../src/grading/graders.ts";
-import { assertionInCell, toGraders } from "../../src/suite/promptfoo-assertion.ts";
+import { grade } from "../../src/grading/grade.ts";
+import { assertionInCell, toGraders } from "../../src/suite/load/promptfoo-assertion.ts";
 
 async function passes(assertion, output) {
   const subject = {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/core/errors.ts";
 import { FORMATS } from "../files/formats.ts";
 import { frozen, load, numbered, RECORDED, SETTINGS } from "./suites.ts";
 

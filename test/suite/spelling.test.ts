@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endpointOf } from "../../src/providers/endpoint.ts";
+import { endpointOf } from "../../src/providers/http/endpoint.ts";
 import { frozen, INCUMBENT } from "./suites.ts";
 
 test("a misspelt provider is named where its price or its URL is missed", async () => {

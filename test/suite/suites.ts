@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { stringify } from "yaml";
-import { InputError } from "../../src/errors.ts";
-import { freeze } from "../../src/suite/freeze.ts";
-import { loadSuite } from "../../src/suite/load.ts";
+import { InputError } from "../../src/core/errors.ts";
+import { freeze } from "../../src/suite/freeze/freeze.ts";
+import { loadSuite } from "../../src/suite/load/load.ts";
 import { scratch } from "../support/cli.ts";
 
 export const INCUMBENT = { id: "old", role: "incumbent", provider: "openai", model: "m1" };
@@ -24,9 +24,9 @@ export const numbered = (count, extra = () => ({})) =>
   Array.from({ length: count }, (_, n) => ({ id: `c${n}`, input: `Question ${n}`, expected: `${n}`, ...extra(n) }));
 
 /** `settings` are laid over a small valid suite, unless they are the suite's whole text. */
-export function load({ settings = {}, cases = numbered(3), files = {}, options } = {}) {
+export function load({ settings = {}, cases = numbered(3), files = {} } = {}) {
   const text = typeof settings === "string" ? settings : stringify({ ...SETTINGS, ...settings });
-  return loadSuite(join(scratch({ "suite.yaml": text, "cases.jsonl": cases, ...files }), "suite.yaml"), options);
+  return loadSuite(join(scratch({ "suite.yaml": text, "cases.jsonl": cases, ...files }), "suite.yaml"));
 }
 
 /** The lines of the refusal, with file names but no folders. */

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { openSuite } from "../../src/cli/open-suite.ts";
-import { saveBlobs } from "../../src/pipeline/blobs.ts";
+import { openSuite } from "../../src/app/suites.ts";
 import { resumeRun, startRun } from "../../src/pipeline/control.ts";
 import { editLedger, forfeitLeases, readLedger, spentOf } from "../../src/pipeline/ledger.ts";
 import { localRunner } from "../../src/pipeline/local-runner.ts";
 import { openProviders } from "../../src/pipeline/providers.ts";
-import { readReport, readRun } from "../../src/pipeline/read.ts";
 import { LaneState, RunState } from "../../src/pipeline/state.ts";
-import { plan } from "../../src/pipeline/steps/plan.ts";
+import { layOutLanes } from "../../src/pipeline/steps/lay-out-lanes.ts";
 import { work } from "../../src/pipeline/steps/work.ts";
+import { saveBlobs } from "../../src/store/blobs.ts";
+import { readReport, readRun } from "../../src/store/runs.ts";
 import { able, ON, simulatedSuite, ticketOf } from "./simulated.ts";
 
 const CASES = 12;
@@ -43,9 +43,9 @@ function mortal(store, { kind, nth, landed }) {
     store: {
       files: wrap(store.files, { put: folder, create: folder }),
       records: wrap(store.records, { update: folder }),
-      transcripts: async (shelf) =>
-        wrap(await store.transcripts(shelf), { add: (id) => (id.includes("judge") ? "judge's reply" : "transcript") }),
-      verdicts: (shelf) => wrap(store.verdicts(shelf), { put: () => "verdict" }),
+      transcripts: async (shard) =>
+        wrap(await store.transcripts(shard), { add: (id) => (id.includes("judge") ? "judge's reply" : "transcript") }),
+      verdicts: (shard) => wrap(store.verdicts(shard), { put: () => "verdict" }),
     },
   };
 }
@@ -165,7 +165,7 @@ export function recoveryContract(name, open) {
         start() {},
       });
       const attempt = { run: run.id, attempt: 1 };
-      const { lanes } = await plan(run.servicesOn(run.store), RunState.parse(attempt));
+      const { lanes } = await layOutLanes(run.servicesOn(run.store), RunState.parse(attempt));
       const statuses = new Set();
       let window = 0;
       async function invokeUntilDone(lane) {

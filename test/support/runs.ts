@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readCaseViews } from "../../src/pipeline/case-views.ts";
-import { readPlan } from "../../src/pipeline/read.ts";
+import { readCaseViews } from "../../src/store/case-views.ts";
 import { directoryStore } from "../../src/store/directory.ts";
+import { readSpec } from "../../src/store/runs.ts";
 import { rowCount } from "../../src/suite/snapshot.ts";
 import { bakeoff } from "./cli.ts";
 import { simulatedSuite } from "./simulated.ts";
@@ -22,7 +22,7 @@ export async function bench(options = {}) {
     /** Every trial of an entry, with its verdict and its calls. */
     async trials(entry, run = "r1") {
       const store = directoryStore(set.store);
-      const plan = await readPlan(store, run);
+      const plan = await readSpec(store, run);
       const views = await readCaseViews(store, plan, [...Array(rowCount(plan.snapshot)).keys()]);
       return views.flatMap(({ row, trials }) =>
         trials.filter((trial) => trial.entry === entry).map((trial) => ({ id: row.id, ...trial })),

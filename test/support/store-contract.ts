@@ -10,7 +10,7 @@ export function storeContract(name, open) {
       store = await open();
     });
     const fresh = () => `t${randomUUID()}`;
-    const shelf = () => ({ run: fresh(), entry: 1, seed: 2, chunk: 1 });
+    const shard = () => ({ run: fresh(), entry: 1, seed: 2, chunk: 1 });
     const Counter = z.object({ n: z.number() });
     const text = 'naïve 日本語 🙂 "quoted"\r\n\u0000';
 
@@ -67,7 +67,7 @@ export function storeContract(name, open) {
     });
 
     test("the first transcript under an id stays, even against a writer that has not seen it", async () => {
-      const place = shelf();
+      const place = shard();
       const [one, other] = [await store.transcripts(place), await store.transcripts(place)];
       expect(await one.add("1007", { text })).toEqual({ text });
       expect(await other.add("1007", { text: "late" })).toEqual({ text });
@@ -81,7 +81,7 @@ export function storeContract(name, open) {
     });
 
     test("a later verdict replaces the earlier one", async () => {
-      const place = shelf();
+      const place = shard();
       const verdicts = store.verdicts(place);
       await verdicts.put({ row: 1000, status: "invalid" });
       await verdicts.put({ row: 1001, status: "failed", answer: text, cost: null });
@@ -93,8 +93,8 @@ export function storeContract(name, open) {
       ]);
     });
 
-    test("shelves whose names begin alike stay apart", async () => {
-      const place = shelf();
+    test("shards whose names begin alike stay apart", async () => {
+      const place = shard();
       const [transcripts, verdicts] = [
         await store.transcripts({ ...place, chunk: 10 }),
         store.verdicts({ ...place, chunk: 10 }),

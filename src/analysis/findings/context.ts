@@ -1,11 +1,11 @@
-import type { Origin } from "../../store/run.ts";
-import type { Decided } from "../decide.ts";
-import { MOST_SLICES } from "../failure-map.ts";
-import { count, list, pointsInterval } from "../format.ts";
-import type { Finding } from "../report.ts";
-import { capabilityRows, type RunView, servedJudges } from "../run-view.ts";
-import { isInsensitive } from "../standing.ts";
-import { note, warning } from "./protocol.ts";
+import type { Finding } from "../../core/report.ts";
+import type { Origin } from "../../core/run.ts";
+import { count, list, pointsInterval } from "../../text/format.ts";
+import type { Decided } from "../decision/decide.ts";
+import { capabilityRows, type RunView, servedJudges } from "../decision/run-view.ts";
+import { isInsensitive } from "../decision/standing.ts";
+import { MOST_SLICES } from "../summary/failure-map.ts";
+import { note, warning } from "./finding.ts";
 
 function insensitiveSuite({ baselines }: Decided): Finding[] {
   // An invalid comparison has a finding of its own, and says nothing of the suite.

@@ -1,17 +1,17 @@
-import { servedAsAsked } from "../../providers/pins.ts";
-import type { Halt } from "../../store/run.ts";
-import { isRecorded } from "../../suite/settings.ts";
-import { rowsBetween } from "../case-table.ts";
-import type { Fault } from "../compare.ts";
-import { count, list, percent, plural, sentence } from "../format.ts";
-import { shortfall } from "../invalid-trials.ts";
-import { budgetToFinish } from "../next-steps.ts";
-import type { Finding } from "../report.ts";
-import { capabilityRows, type RunView, servedJudges, servedModels } from "../run-view.ts";
-import { plannedTrials, rowsReached } from "../schedule.ts";
-import { overInvalidLimit, rate } from "../scores.ts";
+import type { Finding } from "../../core/report.ts";
+import type { Halt } from "../../core/run.ts";
+import { kindOf } from "../../entries/entry.ts";
+import { servedAsAsked } from "../../providers/model-ids.ts";
+import { count, list, percent, plural, sentence } from "../../text/format.ts";
+import type { Fault } from "../decision/compare.ts";
+import { capabilityRows, type RunView, servedJudges, servedModels } from "../decision/run-view.ts";
+import { plannedTrials, rowsReached } from "../decision/schedule.ts";
+import { budgetToFinish } from "../forecast/next-steps.ts";
+import { rowsBetween } from "../results/case-table.ts";
+import { shortfall } from "../results/invalid-trials.ts";
+import { overInvalidLimit, rate } from "../results/scores.ts";
+import { warning } from "./finding.ts";
 import { type Billed, lostInput } from "./input-lost.ts";
-import { warning } from "./protocol.ts";
 
 /** A fault that voids every comparison of its entry, or of all entries if that is null. */
 export interface Voiding extends Fault {
@@ -72,7 +72,7 @@ function modelChanged(view: RunView, entry: number): Voiding[] {
   const served = servedModels(view, entry);
   const [only] = served[0] ?? [];
   const base = { code: "model-changed", entry };
-  if (isRecorded(asked) || only === undefined) return [];
+  if (!kindOf(asked).direct || only === undefined) return [];
   if (served.length > 1) {
     const models = list(served.slice(0, 4).map(([model, trials]) => `${model} in ${plural(trials, "trial")}`));
     const cause = `the model behind ${asked.id} changed during the run (${models})`;
@@ -130,7 +130,7 @@ function billedRequests({ results, schedule }: RunView, entry: number): Billed[]
 function inputLost(view: RunView): { voidings: Voiding[]; doubts: Finding[] } {
   const { results } = view;
   // A harness rewrites its input by design.
-  const direct = results.entries((entry) => !entry.harness && !isRecorded(entry));
+  const direct = results.entries((entry) => !entry.harness && kindOf(entry).direct);
   const all = new Map(direct.map((entry) => [entry, billedRequests(view, entry)]));
   const voidings = [...all].flatMap(([entry, requests]) => {
     const rivals = [...all.values()].filter((other) => other !== requests);

@@ -3,16 +3,16 @@ export type Point = [x: number, y: number];
 /** A least-squares line, with how far each of its values may be off. */
 export interface Line {
   slope: number;
-  slopeDoubt: number;
+  slopeError: number;
   /** The least and the greatest x. */
   from: number;
   to: number;
   at(x: number): number;
-  doubtAt(x: number): number;
+  errorAt(x: number): number;
 }
 
 const MIN_POINTS = 8;
-/** Real text is only roughly linear, and more points do not cure that. So doubt stops shrinking at this many. */
+/** Real text is only roughly linear, and more points do not cure that. So error stops shrinking at this many. */
 const MOST_POINTS = 40;
 /** Token counts are whole numbers. */
 const MIN_NOISE = 0.3;
@@ -31,13 +31,13 @@ export function fitLine(points: Point[]): Line | undefined {
   const at = (x: number): number => meanY + slope * (x - meanX);
   const noise = Math.max(MIN_NOISE, Math.sqrt((mean((x, y) => (y - at(x)) ** 2) * size) / (size - 2)));
   // Three standard errors, and more where the noise itself is known from few points.
-  const doubt = ((3 + 16 / size) * noise) / Math.sqrt(Math.min(size, MOST_POINTS));
+  const error = ((3 + 16 / size) * noise) / Math.sqrt(Math.min(size, MOST_POINTS));
   return {
     slope,
-    slopeDoubt: doubt / Math.sqrt(variance),
+    slopeError: error / Math.sqrt(variance),
     from,
     to,
     at,
-    doubtAt: (x) => doubt * Math.sqrt(1 + (x - meanX) ** 2 / variance),
+    errorAt: (x) => error * Math.sqrt(1 + (x - meanX) ** 2 / variance),
   };
 }

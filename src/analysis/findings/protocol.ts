@@ -1,39 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
+import { incumbentOf, isChallenger } from "../../core/entry.ts";
+import type { Model } from "../../core/model.ts";
+import type { Calibration, Finding } from "../../core/report.ts";
+import { kindOf } from "../../entries/entry.ts";
+import { makerOf, pinOf } from "../../providers/model-ids.ts";
 import { samplingOf } from "../../providers/params.ts";
-import { pinOf } from "../../providers/pins.ts";
 import { bound, DIFFERENCE, momentsOf } from "../../stats/padded.ts";
-import { incumbentOf, isChallenger, isRecorded, isSimulated, type Model } from "../../suite/settings.ts";
 import { rowCount, type Snapshot } from "../../suite/snapshot.ts";
-import { promptVariables } from "../../suite/template.ts";
-import { type CaseTable, firstCapabilityRow, rowsBetween } from "../case-table.ts";
-import { tailOf } from "../compare.ts";
-import { count, list, plural } from "../format.ts";
-import type { Calibration, Finding } from "../report.ts";
+import { count, list, plural } from "../../text/format.ts";
+import { promptVariables } from "../../text/template.ts";
+import { tailOf } from "../decision/compare.ts";
+import { type CaseTable, firstCapabilityRow, rowsBetween } from "../results/case-table.ts";
+import { note, warning } from "./finding.ts";
 
 const MIN_SEEDS = 3;
 const MIN_CLUSTERS = 20;
 const MIN_KAPPA = 0.6;
 
-export const warning = (code: string, entry: string | null, message: string): Finding => ({
-  code,
-  entry,
-  level: "warning",
-  message,
-});
-
-export const note = (code: string, entry: string | null, message: string): Finding => ({
-  ...warning(code, entry, message),
-  level: "note",
-});
-
 /** What both sides leave to their vendors is how each would be deployed, so only a difference is flagged. */
 function samplingDiffers({ entries }: Snapshot): Finding[] {
   const incumbent = incumbentOf({ entries });
-  if (isRecorded(incumbent)) return [];
+  if (!kindOf(incumbent).direct) return [];
   const shown = (value: unknown): string => (value === undefined ? "the vendor's default" : JSON.stringify(value));
   const theirs = samplingOf(incumbent);
   return entries.flatMap((entry) => {
-    if (!isChallenger(entry) || isRecorded(entry)) return [];
+    if (!isChallenger(entry) || !kindOf(entry).direct) return [];
     const own = samplingOf(entry);
     const differences = Object.keys({ ...theirs, ...own })
       .filter((name) => !isDeepStrictEqual(own[name], theirs[name]))
@@ -47,20 +38,11 @@ function samplingDiffers({ entries }: Snapshot): Finding[] {
 
 function aliases({ entries, judge }: Snapshot): Finding[] {
   const flag = (model: Model, entry: string | null): Finding[] => {
-    if (isRecorded(model) || pinOf(model) !== "alias") return [];
+    if (!kindOf(model).direct || pinOf(model) !== "alias") return [];
     const message = `The model of ${entry ?? "the judge"}, ${model.model}, is an alias that its vendor can move, so this result may not last. Name a pinned version.`;
     return [warning("alias", entry, message)];
   };
   return [...entries.flatMap((entry) => flag(entry, entry.id)), ...(judge ? flag(judge, null) : [])];
-}
-
-/** Who made the model. A compatible server hosts many makers' models, so there the name must tell. */
-function makerOf({ provider, model }: Model): string {
-  if (provider === "openai" || provider === "anthropic") return provider;
-  const name = model.toLowerCase().replace(/^.*\//, "");
-  if (name.includes("claude")) return "anthropic";
-  if (/^(gpt-|o\d)/.test(name)) return "openai";
-  return isSimulated(name) ? name : (/^[a-z]{3,}/.exec(name.replace(/^meta-/, ""))?.[0] ?? name);
 }
 
 function judgeFindings({ entries, judge }: Snapshot, calibration: Calibration | null | undefined): Finding[] {
@@ -121,6 +103,8 @@ function gaps(snapshot: Snapshot, tagged: boolean): Finding[] {
   const { entries, seeds } = snapshot;
   const contest = entries.some(isChallenger);
   const lacks = (role: string): boolean => contest && !entries.some((entry) => entry.role === role);
+  const kinds = entries.map(kindOf);
+  const seedAdvice = (kinds.find(({ prompted }) => !prompted) ?? kinds[0])?.advice.addSeeds;
   const notes: [applies: boolean, code: string, message: string][] = [
     [
       lacks("cheap"),
@@ -135,7 +119,7 @@ function gaps(snapshot: Snapshot, tagged: boolean): Finding[] {
     [
       seeds < MIN_SEEDS,
       "few-seeds",
-      `With ${plural(seeds, "seed")}, an unsteady answer looks like a steady one. ${entries.some(isRecorded) ? "Record more outputs of each case, and set" : "Set"} \`seeds: ${MIN_SEEDS}\`.`,
+      `With ${plural(seeds, "seed")}, an unsteady answer looks like a steady one. ${seedAdvice} \`seeds: ${MIN_SEEDS}\`.`,
     ],
     [
       !tagged,

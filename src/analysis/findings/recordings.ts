@@ -1,13 +1,13 @@
-import type { Recordings } from "../../suite/recorded.ts";
-import { isChallenger } from "../../suite/settings.ts";
+import { isChallenger } from "../../core/entry.ts";
+import type { Finding } from "../../core/report.ts";
+import type { Recordings } from "../../entries/recordings.ts";
+import { countOf } from "../../stats/count.ts";
 import type { FrozenEntry, Row, Snapshot } from "../../suite/snapshot.ts";
-import { firstCapabilityRow } from "../case-table.ts";
-import { MOST_UNKNOWN } from "../figures.ts";
-import { count, list, plural } from "../format.ts";
-import { supplyOutputs } from "../invalid-trials.ts";
-import type { Finding } from "../report.ts";
-import { countOf } from "../scores.ts";
-import { warning } from "./protocol.ts";
+import { count, list, plural } from "../../text/format.ts";
+import { firstCapabilityRow } from "../results/case-table.ts";
+import { MOST_UNKNOWN } from "../results/figures.ts";
+import { supplyOutputs } from "../results/invalid-trials.ts";
+import { warning } from "./finding.ts";
 
 function missingRows(snapshot: Snapshot, rows: Row[], { id }: FrozenEntry, recordings: Recordings): Finding[] {
   const { seeds, decision } = snapshot;

@@ -1,19 +1,20 @@
-import { rowsBetween } from "../case-table.ts";
-import type { Compared } from "../compare.ts";
-import { count, percent, plural, setPercent } from "../format.ts";
-import { causesOf, REMEDIES } from "../invalid-trials.ts";
-import type { Finding } from "../report.ts";
-import type { Cause, Trial } from "../results.ts";
-import { capabilityRows, type RunView, sharedRows } from "../run-view.ts";
-import { countOf, scoresOf } from "../scores.ts";
+import type { Finding } from "../../core/report.ts";
+import { countOf } from "../../stats/count.ts";
+import { count, percent, plural, setPercent } from "../../text/format.ts";
+import type { Compared } from "../decision/compare.ts";
+import { capabilityRows, type RunView, sharedRows } from "../decision/run-view.ts";
+import { rowsBetween } from "../results/case-table.ts";
+import { causesOf, REMEDIES } from "../results/invalid-trials.ts";
+import type { Trial, TrialCause } from "../results/results.ts";
+import { scoresOf } from "../results/scores.ts";
 
 const MOST_QUOTED_CHARS = 200;
 /** Causes whose stored message says more than their name does. */
-const QUOTED: Cause[] = ["provider-error", "judge-error", "judge-unreadable", "grader-error", "unknown-stop"];
+const QUOTED: TrialCause[] = ["provider-error", "judge-error", "judge-unreadable", "grader-error", "unknown-stop"];
 /** Refusals or misses in this share of trials are worth a warning even where all entries have them. */
 const WIDESPREAD = 0.1;
 
-function example({ results }: RunView, entry: number, cause: Cause): string {
+function example({ results }: RunView, entry: number, cause: TrialCause): string {
   const message = QUOTED.includes(cause) ? results.messageOf(entry, cause) : undefined;
   return message ? ` The first said: “${message.replace(/\s+/g, " ").slice(0, MOST_QUOTED_CHARS)}”` : "";
 }
@@ -24,7 +25,7 @@ function invalidTrials(view: RunView, entry: number): Finding[] {
   const { id } = results.entry(entry);
   const rows = capabilityRows(view, entry);
   const trials = rows.length * seeds;
-  const ranInto = ([cause]: [Cause, number]): boolean => cause !== "not-run";
+  const ranInto = ([cause]: [TrialCause, number]): boolean => cause !== "not-run";
   const causes = causesOf(results, entry, rows).filter(ranInto);
   const isOver = (hit: number): boolean => hit / trials > decision.maxInvalidRate;
   const overTogether = isOver(causes.reduce((sum, [, hit]) => sum + hit, 0));

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { count, percent, plural, points, pointsRange, setPercent } from "../../analysis/format.ts";
-import { type ExperimentResult, judgeExperiment } from "../../migration/experiment.ts";
-import { METRICS, tallyOutcomes } from "../../migration/outcome-log.ts";
-import { tabulate } from "../../report/table.ts";
-import { textTable, wrap } from "../../report/terminal-layout.ts";
+import { readLog } from "../../app/read-log.ts";
+import { type ExperimentResult, judgeExperiment } from "../../features/migrate/experiment.ts";
+import { METRICS, tallyOutcomes } from "../../features/migrate/outcome-log.ts";
 import { DEFAULT_EFFECT } from "../../stats/online.ts";
+import { count, percent, plural, points, pointsRange, setPercent } from "../../text/format.ts";
+import { tabulate } from "../../text/table.ts";
+import { textTable, wrap } from "../../text/terminal-layout.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import { readLog } from "../read-log.ts";
 
 const fraction = (example: number): z.ZodCoercedNumber =>
   z.coerce.number(`Give a fraction, such as ${example}`).lt(1, `Give a fraction, such as ${example}`);
@@ -61,7 +61,7 @@ export default defineCommand({
     require: z.literal("switch", "Give switch").optional(),
   }),
   async run({ log, share, effect, margin, alpha, require, ...shape }, session) {
-    const tally = await tallyOutcomes(log, readLog(log, session), shape);
+    const tally = await tallyOutcomes(log, readLog(log, session.terminal.env), shape);
     const result = judgeExperiment(tally, { share, effect, margin, alpha });
     session.print(result, () => render(result, session.width));
     const { outcome } = result.decision;

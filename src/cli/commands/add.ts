@@ -1,4 +1,4 @@
-import { additionTo } from "../../pipeline/derive.ts";
+import { additionTo } from "../../app/derive.ts";
 import { derivedRunCommand } from "../derived-run.ts";
 
 export default derivedRunCommand(

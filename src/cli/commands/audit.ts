@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { list, plural } from "../../analysis/format.ts";
-import { audit, tagged } from "../../migration/audit.ts";
-import { renderAudit } from "../../migration/audit-text.ts";
-import { writeSuiteEdits } from "../../migration/user-files.ts";
-import { loadSuite } from "../../suite/load.ts";
+import { audit, tagged } from "../../features/migrate/audit.ts";
+import { renderAudit } from "../../features/migrate/audit-text.ts";
+import { writeSuiteEdits } from "../../features/migrate/user-files.ts";
+import { loadSuite } from "../../suite/load/load.ts";
+import { list, plural } from "../../text/format.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({

@@ -1,12 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
-import { percent, percentRange } from "../../analysis/format.ts";
-import type { Calibration } from "../../analysis/report.ts";
-import { calibrate, drawForLabelling } from "../../pipeline/calibrate.ts";
-import { buildReport, publishReport, publishSuitePages } from "../../pipeline/publish.ts";
-import { readPlan, readRun } from "../../pipeline/read.ts";
-import { readResults } from "../../pipeline/verdicts.ts";
-import type { Interval } from "../../store/run.ts";
+import type { Interval } from "../../core/interval.ts";
+import type { Calibration } from "../../core/report.ts";
+import { calibrate, drawForLabelling } from "../../features/calibrate/calibrate.ts";
+import { percent, percentRange } from "../../text/format.ts";
 import { defineCommand } from "../command.ts";
 
 const share = (rate: Interval | null): string =>
@@ -34,23 +31,16 @@ export default defineCommand({
     size: z.coerce.number("Give a number").int().positive().max(2000).default(100),
   }),
   async run({ run: id, labels, size }, session) {
-    const { store } = (await session.backend()).services;
-    const plan = await readPlan(store, id);
+    const { store } = await session.backend();
     if (labels === undefined) {
-      const sheet = await drawForLabelling(store, plan, size);
+      const sheet = await drawForLabelling(store, id, size);
       session.print({ sheet }, () => stringify(sheet, { header: true, bom: true, escape_formulas: true }).trimEnd());
       session.note(
         `Save this as CSV, fill in \`pass\` with yes or no, then run \`bakeoff calibrate ${id} FILE${session.backendFlags}\`.`,
       );
       return;
     }
-    const calibration = await calibrate(store, plan, labels);
-    const run = await readRun(store, id);
-    if (run.result) {
-      const results = await readResults(store, plan);
-      await publishReport(store, plan, results, await buildReport(store, plan, results, run.halt));
-      await publishSuitePages(store, run.suite);
-    }
+    const calibration = await calibrate(store, id, labels);
     session.print(calibration, () => describe(calibration));
   },
 });

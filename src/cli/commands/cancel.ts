@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cancelRun } from "../../pipeline/control.ts";
+import { cancelRun } from "../../app/runs.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({
@@ -8,8 +8,8 @@ export default defineCommand({
   examples: ["bakeoff cancel pr-481"],
   input: z.object({ run: z.string() }),
   async run({ run }, session) {
-    const { services, runner } = await session.backend();
-    await cancelRun(services.store, runner, run);
+    const { store, runner } = await session.backend();
+    await cancelRun(store, runner, run);
     session.print(
       { run, cancelled: true },
       () =>

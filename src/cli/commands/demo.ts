@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { InputError } from "../../errors.ts";
-import { packageFile } from "../../package-root.ts";
-import { newRunId } from "../../pipeline/control.ts";
+import { launch } from "../../app/launch.ts";
+import { newRunId } from "../../app/runs.ts";
+import { openSuite } from "../../app/suites.ts";
+import { InputError } from "../../core/errors.ts";
+import { packageFile } from "../../files/package-file.ts";
 import { exampleModels } from "../../simulator/examples.ts";
 import { startSimulator } from "../../simulator/server.ts";
 import { defineCommand } from "../command.ts";
 import { conclude } from "../conclude.ts";
-import { launch } from "../launch.ts";
-import { openSuite } from "../open-suite.ts";
+import { progressDisplay } from "../progress.ts";
 
 export default defineCommand({
   arguments: "",
@@ -22,7 +23,7 @@ export default defineCommand({
       const session = outer.withEnv(simulator.env);
       const frozen = await openSuite(packageFile("suites/claims-triage/suite.yaml"));
       session.note("The demo's models are simulated here. Nothing is sent out, or billed.");
-      const run = await launch(session, frozen, { id: newRunId("demo"), origin: { kind: "manual" }, batch: false });
+      const run = await launch(await session.backend(), frozen, { id: newRunId("demo") }, progressDisplay(session));
       return await conclude(session, run);
     } finally {
       await simulator.close();

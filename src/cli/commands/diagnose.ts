@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { diagnose } from "../../diagnosis/diagnose.ts";
-import { renderDiagnosis } from "../../diagnosis/text.ts";
+import { diagnose } from "../../features/diagnose/diagnose.ts";
+import { renderDiagnosis } from "../../features/diagnose/text.ts";
 import { defineCommand } from "../command.ts";
 
 export default defineCommand({
@@ -10,7 +10,7 @@ export default defineCommand({
   examples: ["bakeoff diagnose pr-481", "bakeoff diagnose pr-481 --against pr-460"],
   input: z.object({ run: z.string(), against: z.string().optional() }),
   async run({ run, against }, session) {
-    const diagnosis = await diagnose((await session.backend()).services.store, run, against);
+    const diagnosis = await diagnose((await session.backend()).store, run, against);
     session.print(diagnosis, () => renderDiagnosis(diagnosis, session.width));
   },
 });

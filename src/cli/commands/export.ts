@@ -1,11 +1,10 @@
 import { open, rm, writeFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { z } from "zod";
-import { InputError } from "../../errors.ts";
-import { readPlan } from "../../pipeline/read.ts";
-import { readTrials } from "../../pipeline/verdicts.ts";
-import { exportTrials, FORMATS } from "../../report/export.ts";
-import { RunId } from "../../store/keys.ts";
+import { exportRun } from "../../app/cases.ts";
+import { InputError } from "../../core/errors.ts";
+import { RunId } from "../../core/ids.ts";
+import { FORMATS } from "../../report/export.ts";
 import { defineCommand } from "../command.ts";
 
 /** Never replaces a file, and leaves no half-written one to be taken for the whole run. */
@@ -51,9 +50,8 @@ export default defineCommand({
     if (session.json && !out) {
       throw new InputError("An export is not one JSON document. Use --format jsonl in place of --json, or add --out.");
     }
-    const { store } = (await session.backend()).services;
-    const plan = await readPlan(store, run);
-    const pieces = exportTrials(readTrials(store, plan), plan.origin, format);
+    const { store } = await session.backend();
+    const pieces = await exportRun(store, run, format);
     if (out) {
       await writeNew(out, pieces);
       session.print({ run, format, file: out }, () => `Wrote ${out}`);

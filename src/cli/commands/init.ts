@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { z } from "zod";
-import { init } from "../../importers/init.ts";
+import { init } from "../../features/import/init.ts";
+import { shellWord } from "../../text/shell.ts";
 import { defineCommand } from "../command.ts";
-import { shellWord } from "../session.ts";
 
 /** `--from` takes every word after it, even DIR. Only JSON logs come several at a time. */
 const endsWithFolder = (from: string[]): boolean => {

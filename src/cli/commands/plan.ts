@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { forecast } from "../../analysis/forecast.ts";
-import { readCalibration } from "../../pipeline/read.ts";
+import { forecastSuite } from "../../app/forecast.ts";
 import { renderForecast } from "../../report/forecast-text.ts";
 import { defineCommand } from "../command.ts";
-import { openSuite } from "../open-suite.ts";
 
 export default defineCommand({
   arguments: "<suite>",
@@ -11,9 +9,7 @@ export default defineCommand({
   examples: ["bakeoff plan suite.yaml"],
   input: z.object({ suite: z.string() }),
   async run({ suite: file }, session) {
-    const { snapshot, rows, recorded } = await openSuite(file);
-    const { store } = (await session.backend()).services;
-    const expected = forecast(snapshot, rows, recorded, await readCalibration(store, snapshot));
+    const expected = await forecastSuite((await session.backend()).store, file);
     session.print(expected, () => renderForecast(expected, session.width));
   },
 });

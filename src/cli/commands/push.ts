@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { pushSuite } from "../../pipeline/push.ts";
+import { pushSuiteFile } from "../../app/suites.ts";
 import { defineCommand } from "../command.ts";
-import { openSuite } from "../open-suite.ts";
 
 export default defineCommand({
   arguments: "<suite>",
@@ -9,9 +8,7 @@ export default defineCommand({
   examples: ["bakeoff push suite.yaml --aws", "bakeoff push suite.yaml && bakeoff watch"],
   input: z.object({ suite: z.string() }),
   async run({ suite }, session) {
-    const frozen = await openSuite(suite);
-    await pushSuite((await session.backend()).services.store, frozen);
-    const { name, fingerprint, watch } = frozen.snapshot;
+    const { name, fingerprint, watch } = await pushSuiteFile((await session.backend()).store, suite);
     const watching = watch ? "The watcher checks it from now on." : "It has no `watch` settings, so it is not watched.";
     session.print(
       { name, fingerprint, watched: Boolean(watch) },

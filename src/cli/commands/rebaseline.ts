@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { plural } from "../../analysis/format.ts";
-import { type Rebaseline, rebaseline } from "../../migration/rebaseline.ts";
-import { writeSuiteEdits } from "../../migration/user-files.ts";
-import { readPlan, readReport } from "../../pipeline/read.ts";
-import { wrap } from "../../report/terminal-layout.ts";
-import { RunId } from "../../store/keys.ts";
-import { loadSuite } from "../../suite/load.ts";
-import { isSimulated } from "../../suite/settings.ts";
+import { rebaselineSuite } from "../../app/rebaseline.ts";
+import { RunId } from "../../core/ids.ts";
+import { isSimulated } from "../../core/model.ts";
+import type { Rebaseline } from "../../features/migrate/rebaseline.ts";
+import { writeSuiteEdits } from "../../features/migrate/user-files.ts";
+import { plural } from "../../text/format.ts";
+import { wrap } from "../../text/terminal-layout.ts";
 import { defineCommand } from "../command.ts";
 
 const nameOf = ({ id, model, system }: Rebaseline["incumbent"]): string =>
@@ -44,9 +43,8 @@ export default defineCommand({
     write: z.boolean().default(false),
   }),
   async run({ run, suite, write }, session) {
-    const { store } = (await session.backend()).services;
-    const report = await readReport(store, run);
-    const change = await rebaseline(store, await readPlan(store, run), report, await loadSuite(suite));
+    const { store } = await session.backend();
+    const change = await rebaselineSuite(store, run, suite);
     const { edits, ...shown } = change;
     if (write) await writeSuiteEdits(suite, edits);
 

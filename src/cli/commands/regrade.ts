@@ -1,4 +1,4 @@
-import { regradeOf } from "../../pipeline/derive.ts";
+import { regradeOf } from "../../app/derive.ts";
 import { derivedRunCommand } from "../derived-run.ts";
 
 export default derivedRunCommand(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readRun } from "../../pipeline/read.ts";
+import { readRun } from "../../app/runs.ts";
 import { defineCommand } from "../command.ts";
 import { conclude, REQUIRE_OPTION, Requirements } from "../conclude.ts";
 
@@ -10,7 +10,7 @@ export default defineCommand({
   examples: ["bakeoff report pr-481", "bakeoff report pr-481 --json"],
   input: z.object({ run: z.string(), require: Requirements }),
   async run({ run, require }, session) {
-    const { services } = await session.backend();
-    return conclude(session, await readRun(services.store, run), require);
+    const { store } = await session.backend();
+    return conclude(session, await readRun(store, run), require);
   },
 });

@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { resume } from "../../app/launch.ts";
 import { defineCommand } from "../command.ts";
 import { conclude, REQUIRE_OPTION, Requirements } from "../conclude.ts";
-import { Budget, resume } from "../launch.ts";
+import { progressDisplay } from "../progress.ts";
+
+const Budget = z.coerce.number("Give an amount in USD, such as 25").positive();
 
 export default defineCommand({
   arguments: "<run>",
@@ -9,5 +12,7 @@ export default defineCommand({
   options: { "--budget <usd>": "a new cap on the whole run", ...REQUIRE_OPTION },
   examples: ["bakeoff resume pr-481", "bakeoff resume pr-481 --budget 40"],
   input: z.object({ run: z.string(), budget: Budget.optional(), require: Requirements }),
-  run: async ({ run, budget, require }, session) => conclude(session, await resume(session, run, budget), require),
+  async run({ run, budget, require }, session) {
+    return conclude(session, await resume(await session.backend(), run, budget, progressDisplay(session)), require);
+  },
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { newRunId } from "../../pipeline/control.ts";
-import { RunId } from "../../store/keys.ts";
+import { launch } from "../../app/launch.ts";
+import { openSuite } from "../../app/suites.ts";
+import { RunId } from "../../core/ids.ts";
 import { defineCommand } from "../command.ts";
 import { conclude, REQUIRE_OPTION, Requirements } from "../conclude.ts";
-import { launch } from "../launch.ts";
-import { openSuite } from "../open-suite.ts";
+import { progressDisplay } from "../progress.ts";
 
 export default defineCommand({
   arguments: "<suite>",
@@ -23,11 +23,7 @@ export default defineCommand({
   }),
   async run({ suite, id, require, batch }, session) {
     const frozen = await openSuite(suite);
-    const run = await launch(session, frozen, {
-      id: id ?? newRunId(frozen.snapshot.name),
-      origin: { kind: "manual" },
-      batch,
-    });
+    const run = await launch(await session.backend(), frozen, { id, batch }, progressDisplay(session));
     return conclude(session, run, require);
   },
 });

@@ -1,16 +1,12 @@
 import { z } from "zod";
-import { isWorking } from "../../pipeline/control.ts";
-import { listRuns } from "../../pipeline/read.ts";
-import { moment } from "../../report/labels.ts";
-import { tabulate } from "../../report/table.ts";
-import { textTable } from "../../report/terminal-layout.ts";
-import type { Run } from "../../store/run.ts";
+import type { ListedRun } from "../../app/runs.ts";
+import { asListed, listRuns } from "../../app/runs.ts";
+import { moment } from "../../report/captions.ts";
+import { tabulate } from "../../text/table.ts";
+import { textTable } from "../../text/terminal-layout.ts";
 import { defineCommand } from "../command.ts";
 
-/** `interrupted` is a run whose process has died. */
-type Listed = Omit<Run, "status" | "holder"> & { status: Run["status"] | "interrupted" };
-
-function outcomeOf({ status, result, halt }: Listed): string {
+function outcomeOf({ status, result, halt }: ListedRun): string {
   if (status !== "finished" || !result) return halt ? `${status}: ${halt.reason}` : status;
   const winner = result.entries.find(({ id }) => id === result.entry);
   const outcome = winner ? `switch to ${winner.id}${winner.system ? " (system)" : ""}` : result.outcome;
@@ -27,13 +23,9 @@ export default defineCommand({
     limit: z.coerce.number("Give a number").int().positive().default(50),
   }),
   async run({ suite, limit }, session) {
-    const { services, runner } = await session.backend();
-    const all = (await listRuns(services.store)).filter((run) => suite === undefined || run.suite === suite);
-    const listed = all.slice(0, limit).map(async (run): Promise<Listed> => {
-      const { holder: _, ...shown } = run;
-      return run.status === "running" && !(await isWorking(runner, run)) ? { ...shown, status: "interrupted" } : shown;
-    });
-    const runs = await Promise.all(listed);
+    const { store, runner } = await session.backend();
+    const all = await listRuns(store, suite);
+    const runs = await Promise.all(all.slice(0, limit).map((run) => asListed(runner, run)));
     session.print({ runs }, () => {
       if (runs.length === 0)
         return "There are no runs here. Start one with `bakeoff run SUITE`, or try `bakeoff demo`.";

@@ -1,23 +1,23 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { z } from "zod";
-import { count, percent, plural, usd } from "../../analysis/format.ts";
-import { InputError } from "../../errors.ts";
-import { quoted } from "../../files/problems.ts";
-import { caseLine } from "../../migration/case-line.ts";
-import { type Draw, draw } from "../../migration/draw.ts";
-import { writeSet } from "../../migration/sample-file.ts";
-import { endOf } from "../../migration/timestamp.ts";
-import { type Request, requestReader } from "../../migration/traffic.ts";
-import { someOf } from "../../report/abridge.ts";
-import { tabulate } from "../../report/table.ts";
-import { textTable, wrap } from "../../report/terminal-layout.ts";
-import { LIMITS } from "../../suite/limits.ts";
-import { loadSuite } from "../../suite/load.ts";
-import { isSimulated } from "../../suite/settings.ts";
+import type { Labelled } from "../../app/label.ts";
+import { readLog } from "../../app/read-log.ts";
+import { InputError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { isSimulated } from "../../core/model.ts";
+import { caseLine } from "../../features/migrate/case-line.ts";
+import { type Draw, draw } from "../../features/migrate/draw.ts";
+import { writeSet } from "../../features/migrate/sample-file.ts";
+import { endOf } from "../../features/migrate/timestamp.ts";
+import { type Request, requestReader } from "../../features/migrate/traffic.ts";
+import { loadSuite } from "../../suite/load/load.ts";
+import { quoted, someOf } from "../../text/abridge.ts";
+import { count, percent, plural, usd } from "../../text/format.ts";
+import { tabulate } from "../../text/table.ts";
+import { textTable, wrap } from "../../text/terminal-layout.ts";
 import { defineCommand, EXIT } from "../command.ts";
-import type { Labelled } from "../label.ts";
-import { readLog } from "../read-log.ts";
+import { progressDisplay } from "../progress.ts";
 
 const MOST_SLICES_SHOWN = 20;
 
@@ -103,13 +103,20 @@ export default defineCommand({
     if (existsSync(out))
       throw new InputError(`${out} exists, and a drawn set is never replaced. Give --out another name.`);
     const suite = await loadSuite(file);
-    const labelling = labeller ? await (await import("../label.ts")).openLabeller(labeller, suite, session) : undefined;
+    const labelling = labeller
+      ? await (await import("../../app/label.ts")).openLabeller(
+          labeller,
+          suite,
+          await session.backend(),
+          progressDisplay(session),
+        )
+      : undefined;
     const needsLabels = !labeller && suite.cases.some((placed) => placed.case.expected !== undefined);
     const label = shape.label ?? (needsLabels ? (suite.columns?.expected ?? "expected") : undefined);
 
     const requestOf = requestReader(logs, suite, { ...shape, after, label });
     async function* read(): AsyncGenerator<Request> {
-      for await (const row of readLog(logs, session)) yield requestOf(row);
+      for await (const row of readLog(logs, session.terminal.env)) yield requestOf(row);
     }
     const drawn = await draw(read, suite, { size, seed });
     if (drawn.cases.length === 0) {
@@ -119,7 +126,10 @@ export default defineCommand({
       throw new InputError(`No row of ${logs} has a ${quoted(shape.slice)}. Give --slice the name of a column.`);
     }
     const labelled = await labelling?.(drawn.cases);
-    if (labelling && !labelled) return EXIT.noDecision;
+    if (labelled && "unfinished" in labelled) {
+      session.note(labelled.unfinished);
+      return EXIT.noDecision;
+    }
 
     const cases = labelled?.cases ?? drawn.cases;
     const notes = labelled && { labelledBy: labelled.model };

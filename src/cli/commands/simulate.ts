@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError, messageOf } from "../../errors.ts";
+import { InputError, messageOf } from "../../core/errors.ts";
 import { exampleModels } from "../../simulator/examples.ts";
 import { startSimulator } from "../../simulator/server.ts";
 import { defineCommand } from "../command.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type WatchEvent, watch } from "../../pipeline/watch.ts";
+import { type WatchEvent, watch } from "../../features/watch/watch.ts";
 import { defineCommand, EXIT } from "../command.ts";
 
 export default defineCommand({

@@ -1,12 +1,13 @@
-import { nextStage } from "../../analysis/schedule.ts";
-import type { Halt } from "../../store/run.ts";
+import { nextStage, scheduleOf } from "../../analysis/decision/schedule.ts";
+import type { Halt } from "../../core/run.ts";
+import { readSpec } from "../../store/runs.ts";
 import { updateRun } from "../control.ts";
-import { currentLedger, editLedger, totalOf } from "../ledger.ts";
-import { buildReport, publishReport, publishSuitePages, resultOf } from "../publish.ts";
-import { readPlan } from "../read.ts";
+import { currentLedger, editLedger, sumOverLanes } from "../ledger.ts";
+import { publishSuitePages } from "../publish.ts";
+import { purposeOf } from "../purpose.ts";
+import { readResults } from "../results.ts";
 import type { Services } from "../services.ts";
 import type { RunState } from "../state.ts";
-import { readResults } from "../verdicts.ts";
 
 const STALLED: Halt = {
   reason: "no-progress",
@@ -16,26 +17,25 @@ const STALLED: Halt = {
 /** Holds the stored verdicts against the plan, and either chooses what runs next or writes the report. */
 export async function aggregate({ store, log }: Services, state: RunState): Promise<RunState> {
   const { halt } = await currentLedger(store, state);
-  const plan = await readPlan(store, state.run);
-  const results = await readResults(store, plan);
+  const spec = await readSpec(store, state.run);
+  const results = await readResults(store, spec);
   const verdicts = results.verdictCount;
   await editLedger(store, state, (ledger) => {
-    ledger.uncounted = verdicts - totalOf(ledger, ({ done }) => done);
+    ledger.uncounted = verdicts - sumOverLanes(ledger, ({ done }) => done);
   });
 
   const stage = state.stage && nextStage(results, state.stage);
   const gotSomewhere = stage?.index !== state.stage?.index || verdicts !== state.verdicts;
   if (stage && !halt && gotSomewhere) return { ...state, status: "continue", stage, lanes: [], verdicts };
 
-  const report = await buildReport(store, plan, results, halt ?? (stage ? STALLED : null));
-  const decides = plan.origin.kind !== "labels";
-  if (decides) await publishReport(store, plan, results, report);
-  const status = report.complete ? "finished" : "stopped";
-  const result = decides ? resultOf(report) : null;
+  const { complete } = scheduleOf(results);
+  const cause = halt ?? (stage ? STALLED : null);
+  const result = await purposeOf(spec).publish(store, spec, results, cause);
+  const status = complete ? "finished" : "stopped";
   // A bad key that a resume runs into is worth telling, even where the earlier verdicts make a whole report.
-  const ended = { status, halt: halt?.reason === "set-up" ? halt : report.halt, result } as const;
+  const ended = { status, halt: complete && cause?.reason !== "set-up" ? null : cause, result } as const;
   await updateRun(store, state, ended);
-  if (decides) await publishSuitePages(store, plan.snapshot.name);
+  if (result) await publishSuitePages(store, spec.snapshot.name);
   log(`run-${status}`, {
     run: state.run,
     verdicts,

@@ -1,27 +1,30 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { rowsBetween } from "../../analysis/case-table.ts";
-import { isTuned } from "../../analysis/tuning.ts";
-import { InputError } from "../../errors.ts";
-import type { RunPlan } from "../../store/run.ts";
-import type { Verdict } from "../../store/trial.ts";
+import { isTuned } from "../../analysis/decision/tuning.ts";
+import { rowsBetween } from "../../analysis/results/case-table.ts";
+import { InputError } from "../../core/errors.ts";
+import type { Model } from "../../core/model.ts";
+import type { Verdict } from "../../core/trial.ts";
+import { asksJudge } from "../../grading/grader.ts";
+import { readSnapshotRows } from "../../store/blobs.ts";
+import type { RunSpec } from "../../store/run-spec.ts";
+import { readSpec } from "../../store/runs.ts";
+import { readVerdicts } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
-import { chunkOf, isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
-import { readSnapshotRows } from "../blobs.ts";
+import { chunkOf, entryAt, isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
 import { currentLedger, haltRun } from "../ledger.ts";
 import { connectAll } from "../providers.ts";
-import { entryAt, readPlan } from "../read.ts";
 import type { Services } from "../services.ts";
 import { type Lane, LaneState, type RunState } from "../state.ts";
-import { readVerdicts } from "../verdicts.ts";
-import { whoIs, whoJudges } from "../worker/call.ts";
+import { haltFor } from "../worker/call.ts";
 import { workRound } from "./work.ts";
 
-/** Cases to try before giving up on a check: the first may be too long, blocked or cut off. */
+/** Cases to try before giving up on a model: the first may be too long, blocked or cut off. */
 const MOST_CASES = 5;
 const MOST_ROUNDS = 5;
 
-interface Check {
-  who: string;
+/** An entry or the judge, with the trials that try it. */
+interface Target {
+  model: Model;
   lane: Lane;
   rows: number[];
   /** Whether this verdict shows a reply, and whether it shows an error, from the one who is checked. */
@@ -30,21 +33,21 @@ interface Check {
 }
 
 /** Runs real trials one at a time until one gets a reply. False if the invocation's time ran out first. */
-async function run(services: Services, plan: RunPlan, state: RunState, check: Check): Promise<boolean> {
+async function run(services: Services, spec: RunSpec, state: RunState, target: Target): Promise<boolean> {
   let rejections = 0;
   let blanks = 0;
-  for (const row of check.rows) {
-    const lane = { ...check.lane, from: row, to: row + 1 };
+  for (const row of target.rows) {
+    const lane = { ...target.lane, from: row, to: row + 1 };
     const after = await workRound(
       services,
-      { ...plan, batch: false },
+      { ...spec, batch: false },
       LaneState.parse({ ...state, lane, status: undefined }),
     );
     if (after.status !== "done") return false;
     const verdicts = await readVerdicts(services.store, { ...lane, run: state.run, chunk: chunkOf(row) });
     const verdict = verdicts.find((verdict) => verdict.row === row);
-    if (verdict && check.answered(verdict)) return true;
-    if (verdict?.invalid?.cause !== check.errorCause) continue;
+    if (verdict && target.answered(verdict)) return true;
+    if (verdict?.invalid?.cause !== target.errorCause) continue;
     const { failure, message } = verdict.invalid;
     if (failure === "transient") return true;
     if (!failure && ++blanks === MOST_CASES) {
@@ -55,19 +58,19 @@ async function run(services: Services, plan: RunPlan, state: RunState, check: Ch
       return false;
     }
     // One rejection may belong to its case. Two, or a server that is not there, belong to the set-up.
-    if (failure === "unreachable" || (failure === "rejected" && (++rejections === 2 || check.rows.length === 1))) {
-      await haltRun(services.store, state, { reason: "set-up", message: `${check.who}: ${message}` });
+    if (failure === "unreachable" || (failure === "rejected" && (++rejections === 2 || target.rows.length === 1))) {
+      await haltRun(services.store, state, haltFor(target.model, { message }));
       return false;
     }
   }
   return true;
 }
 
-async function judgedRows({ store }: Services, { snapshot }: RunPlan, { from, to }: Lane): Promise<number[]> {
+async function judgedRows({ store }: Services, { snapshot }: RunSpec, { from, to }: Lane): Promise<number[]> {
   const rows: number[] = [];
   for await (const [index, row] of readSnapshotRows(store, snapshot)) {
     if (index >= to || rows.length === MOST_CASES) break;
-    if (index >= from && gradersOf(snapshot, row).some(({ type }) => type === "judge")) rows.push(index);
+    if (index >= from && gradersOf(snapshot, row).some(asksJudge)) rows.push(index);
   }
   return rows;
 }
@@ -83,28 +86,28 @@ function openingLanes(snapshot: Snapshot): Lane[] {
   });
 }
 
-async function checkAll(services: Services, plan: RunPlan, state: RunState): Promise<boolean> {
-  const { snapshot } = plan;
+async function checkAll(services: Services, spec: RunSpec, state: RunState): Promise<boolean> {
+  const { snapshot } = spec;
   await connectAll(services.providers, snapshot);
   const lanes = openingLanes(snapshot);
-  const checks = lanes.flatMap((lane): Check[] => {
+  const targets = lanes.flatMap((lane): Target[] => {
     const entry = entryAt(snapshot, lane.entry);
     if (!isCalled(entry)) return [];
     const rows = rowsBetween(lane.from, Math.min(lane.from + MOST_CASES, lane.to));
-    return [{ who: whoIs(entry), lane, rows, answered: ({ calls }) => calls > 0, errorCause: "provider-error" }];
+    return [{ model: entry, lane, rows, answered: ({ calls }) => calls > 0, errorCause: "provider-error" }];
   });
-  const running = checks.map((check) => run(services, plan, state, check));
+  const running = targets.map((target) => run(services, spec, state, target));
   // No failure may end the step while another entry's paid reply is still to be stored.
   await Promise.allSettled(running);
   if ((await Promise.all(running)).includes(false)) return false;
 
-  const lane = checks[0]?.lane ?? lanes[0];
+  const lane = targets[0]?.lane ?? lanes[0];
   if (!snapshot.judge || !lane) return true;
-  const rows = await judgedRows(services, plan, lane);
+  const rows = await judgedRows(services, spec, lane);
   const answered = (verdict: Verdict): boolean =>
     verdict.judge !== undefined && verdict.invalid?.cause !== "judge-error";
-  return run(services, plan, state, {
-    who: whoJudges(snapshot.judge),
+  return run(services, spec, state, {
+    model: snapshot.judge,
     lane,
     rows,
     answered,
@@ -118,7 +121,7 @@ export async function preflight(services: Services, state: RunState): Promise<Ru
   let checked = true;
   if (state.stage?.index === 0 && state.preflights < MOST_ROUNDS) {
     if (state.preflights > 0) await sleep(2000 * state.preflights);
-    checked = await checkAll(services, await readPlan(store, state.run), state).catch(async (error: unknown) => {
+    checked = await checkAll(services, await readSpec(store, state.run), state).catch(async (error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       await haltRun(store, state, { reason: "set-up", message: error.message });
       return false;

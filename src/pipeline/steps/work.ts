@@ -1,15 +1,16 @@
-import type { Batches } from "../../providers/types.ts";
-import type { RunPlan } from "../../store/run.ts";
-import { isCalled } from "../../suite/snapshot.ts";
+import { kindOf } from "../../entries/entry.ts";
+import type { Batches } from "../../providers/client.ts";
+import type { RunSpec } from "../../store/run-spec.ts";
+import { readSpec } from "../../store/runs.ts";
+import { entryAt, isCalled } from "../../suite/snapshot.ts";
 import { haltRun, readLedger } from "../ledger.ts";
-import { entryAt, readPlan } from "../read.ts";
 import type { Services } from "../services.ts";
 import type { LaneState } from "../state.ts";
-import { ShelfBatch } from "../worker/batch.ts";
+import { ShardBatch } from "../worker/batch.ts";
 import { CALL_TIMEOUT_MS, whoIs } from "../worker/call.ts";
 import { LaneWork } from "../worker/lane-work.ts";
 import { Lease } from "../worker/lease.ts";
-import { budgetPollSeconds, type Round, shelvesOf, Tally } from "../worker/round.ts";
+import { budgetPollSeconds, type Round, shardsOf, Tally } from "../worker/round.ts";
 
 /** Left after a call's time-out, to store its reply and give the lease back. */
 const WRITE_MARGIN_MS = 30_000;
@@ -19,20 +20,22 @@ const MAX_IDLE_ROUNDS = 5;
 const LONGEST_WAIT_SECONDS = 3600;
 const RETRY_AFTER_SECONDS = 3;
 
-async function batchesFor({ services, plan, entry }: Round): Promise<Batches | undefined> {
-  return plan.batch && isCalled(entry) ? (await services.providers.client(entry.provider)).batches : undefined;
+async function batchesFor({ services, spec, entry }: Round): Promise<Batches | undefined> {
+  return spec.batch && isCalled(entry) && kindOf(entry).direct
+    ? (await services.providers.client(entry.provider)).batches
+    : undefined;
 }
 
 async function cancelBatches(round: Round, batches: Batches): Promise<void> {
   if ((await readLedger(round.services.store, round.state.run)).halt?.reason !== "cancelled") return;
   // One that has just ended cannot be cancelled, and need not be.
-  await Promise.allSettled(shelvesOf(round.state).map((shelf) => new ShelfBatch(round, batches, shelf).cancel()));
+  await Promise.allSettled(shardsOf(round.state).map((shard) => new ShardBatch(round, batches, shard).cancel()));
 }
 
 /** Undefined if the lane could not be had. */
 async function takeTurn(round: Round, batches: Batches | undefined): Promise<LaneWork | undefined> {
-  const { services, plan, lease } = round;
-  if (!(await lease.acquire(plan.snapshot.concurrency))) return undefined;
+  const { services, spec, lease } = round;
+  if (!(await lease.acquire(spec.snapshot.concurrency))) return undefined;
   const endRound = (): void => lease.endRound();
   const startsCallsFor = services.deadline - CALL_TIMEOUT_MS - WRITE_MARGIN_MS - Date.now();
   const timer = Number.isFinite(startsCallsFor) ? setTimeout(endRound, startsCallsFor) : undefined;
@@ -59,7 +62,7 @@ async function nextState(round: Round, work: LaneWork): Promise<LaneState> {
     idleRounds: 0,
     waitSeconds: 0,
   };
-  if (work.unsettledFrom === Infinity) {
+  if (work.unfinishedFrom === Infinity) {
     // A blip costs nothing to outlast. A provider that answered nothing at all is left to a resume.
     if (state.retrying || next.retryFrom === undefined || tally.calls === 0) return { ...next, status: "done" };
     return {
@@ -81,19 +84,19 @@ async function nextState(round: Round, work: LaneWork): Promise<LaneState> {
   const waitSeconds = Math.min(LONGEST_WAIT_SECONDS, asked * 2 ** Math.max(0, idleRounds - 1));
   return {
     ...next,
-    lane: { ...lane, from: work.unsettledFrom },
+    lane: { ...lane, from: work.unfinishedFrom },
     idleRounds,
     waitSeconds,
     status: waitSeconds ? "wait" : "continue",
   };
 }
 
-export async function workRound(services: Services, plan: RunPlan, before: LaneState): Promise<LaneState> {
+export async function workRound(services: Services, spec: RunSpec, before: LaneState): Promise<LaneState> {
   const state = { ...before, rounds: before.rounds + 1 };
   if (state.rounds > MAX_ROUNDS) return { ...state, status: "done" };
   const lease = new Lease(services.store, state, state.lane);
-  const entry = entryAt(plan.snapshot, state.lane.entry);
-  const round: Round = { services, plan, state, entry, lease, tally: new Tally() };
+  const entry = entryAt(spec.snapshot, state.lane.entry);
+  const round: Round = { services, spec, state, entry, lease, tally: new Tally() };
   const batches = await batchesFor(round);
   const work = await takeTurn(round, batches);
   const { entry: index, seed, part } = state.lane;
@@ -109,4 +112,4 @@ export async function workRound(services: Services, plan: RunPlan, before: LaneS
 
 /** The worker step: one round on one lane. */
 export const work = async (services: Services, state: LaneState): Promise<LaneState> =>
-  workRound(services, await readPlan(services.store, state.run), state);
+  workRound(services, await readSpec(services.store, state.run), state);

@@ -1,17 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { costOf } from "../../providers/cost.ts";
-import { type Batches, type BatchResult, type FailureKind, ProviderError } from "../../providers/types.ts";
-import { apiOf, parseReply } from "../../providers/wire.ts";
+import type { Transcript } from "../../core/trial.ts";
+import type { ModelCall } from "../../providers/client.ts";
+import { type Batches, type BatchResult, type FailureKind, ProviderError } from "../../providers/client.ts";
+import { costOf, frozenPrice, worstCaseCost } from "../../providers/pricing/cost.ts";
+import { parseReply } from "../../providers/reply.ts";
 import { sum } from "../../stats/sum.ts";
 import { collections } from "../../store/keys.ts";
-import type { Shelf } from "../../store/store.ts";
-import type { Transcript } from "../../store/trial.ts";
+import type { Shard } from "../../store/store.ts";
 import { editLedger, haltIfUnaffordable, isOver, unreserved } from "../ledger.ts";
-import { type Call, frozenPrice, haltFor, Paused, stopsRun, transcriptOf, whoIs, worstCaseOf } from "./call.ts";
+import { haltFor, Paused, stopsRun, transcriptOf } from "./call.ts";
 import { budgetPollSeconds, type Round } from "./round.ts";
 
-/** Half of the smaller vendor's limit. A shelf's 1,000 rows are far below either one's limit on requests. */
+/** Half of the smaller vendor's limit. A shard's 1,000 rows are far below either one's limit on requests. */
 const MAX_BATCH_BYTES = 100 * 2 ** 20;
 const MAX_SUBMISSIONS = 3;
 /** A submission whose reply was lost has this long to appear in the vendor's list. */
@@ -43,19 +44,29 @@ type BatchRecord = z.infer<typeof BatchRecord>;
 
 interface Queued {
   id: string;
-  call: Call;
+  call: ModelCall;
 }
 
 const PASSING: FailureKind[] = ["throttled", "transient", "unreachable"];
+
+/** How many of the first costs fit in `room` together. */
+function countAffordable(costs: number[], room: number): number {
+  let total = 0;
+  for (const [index, cost] of costs.entries()) {
+    total += cost;
+    if (total > room) return index;
+  }
+  return costs.length;
+}
 
 /** Soon at first, since small batches can end in seconds, and every ten minutes in the long run. */
 const pollSeconds = ({ at }: Submission): number => Math.min(600, Math.ceil((Date.now() - at) / 4000) || 1);
 
 /**
- * A shelf's calls, made through a vendor's Batch API, one batch at a time. A pass over the shelf's trials takes
+ * A shard's calls, made through a vendor's Batch API, one batch at a time. A pass over the shard's trials takes
  * the last batch's results and queues the calls that are still needed, which become the next batch.
  */
-export class ShelfBatch {
+export class ShardBatch {
   readonly #key: string;
   #record: BatchRecord = { version: 1, open: null, attempt: 0, submitted: {} };
   #results = new Map<string, BatchResult>();
@@ -64,13 +75,13 @@ export class ShelfBatch {
   constructor(
     private readonly round: Round,
     private readonly batches: Batches,
-    private readonly shelf: Shelf,
+    private readonly shard: Shard,
   ) {
-    // Stages can share a shelf, and a resume goes through them all: one must not collect and forget another's batch.
-    this.#key = `${shelf.entry}-${shelf.seed}-${shelf.chunk}-${round.state.lane.to}`;
+    // Stages can share a shard, and a resume goes through them all: one must not collect and forget another's batch.
+    this.#key = `${shard.entry}-${shard.seed}-${shard.chunk}-${round.state.lane.to}`;
   }
 
-  /** Fetches the open batch's results and settles its cost. Returns the seconds to wait if it has not ended, else 0. */
+  /** Fetches the open batch's results and records its cost. Returns the seconds to wait if it has not ended, else 0. */
   collect(): Promise<number> {
     return this.#withVendor(async () => {
       const { open } = await this.#load();
@@ -78,7 +89,7 @@ export class ShelfBatch {
       const results = await this.#resultsOf(open);
       if (!results) return pollSeconds(open);
       this.#results = new Map(results.map((result) => [result.id.slice(open.tag.length + 1), result]));
-      await this.#settle(
+      await this.#recordCost(
         sum(results.map((result) => ("response" in result ? (this.#billed(result.response) ?? open.dearest) : 0))),
       );
       const refused = results.filter((result) => "error" in result && result.error.kind === "throttled");
@@ -88,7 +99,7 @@ export class ShelfBatch {
     });
   }
 
-  readonly answer = async (id: string, call: Call): Promise<Transcript> => {
+  readonly answer = async (id: string, call: ModelCall): Promise<Transcript> => {
     const result = this.#results.get(id);
     const submitted = this.#record.submitted[id] ?? 0;
     try {
@@ -102,7 +113,7 @@ export class ShelfBatch {
     throw new Paused();
   };
 
-  /** Call it once every result has been stored: the batch is then forgotten. Returns the seconds to wait. */
+  /** ModelCall it once every result has been stored: the batch is then forgotten. Returns the seconds to wait. */
   async submitQueued(): Promise<number> {
     await this.#save({ open: null });
     if (this.#queue.length === 0) return 0;
@@ -110,11 +121,11 @@ export class ShelfBatch {
     for (const result of this.#results.values()) {
       if ("error" in result && stopsRun(result.error)) return this.#withVendor(() => Promise.reject(result.error));
     }
-    let bytes = 0;
+    const bytes = this.#queue.map(({ call }) => Buffer.byteLength(JSON.stringify(call.body)));
     const sized = this.#queue
-      .filter(({ call }, at) => (bytes += Buffer.byteLength(JSON.stringify(call.body))) <= MAX_BATCH_BYTES || at === 0)
+      .slice(0, Math.max(1, countAffordable(bytes, MAX_BATCH_BYTES)))
       .slice(0, this.#record.most);
-    const costs = sized.map(({ call }) => worstCaseOf(call, true));
+    const costs = sized.map(({ call }) => worstCaseCost(call, true));
     const queue = sized.slice(0, await this.#reserve(costs));
     return this.#withVendor(async () =>
       queue.length > 0 ? this.#submit(queue, Math.max(...costs)) : budgetPollSeconds(this.round),
@@ -142,13 +153,13 @@ export class ShelfBatch {
     await this.#save({ open, submitted: { ...submitted, ...Object.fromEntries(counts) } });
     try {
       await this.#save({
-        open: { ...open, id: await this.batches.submit(apiOf(this.round.entry), open.tag, requests) },
+        open: { ...open, id: await this.batches.submit(this.round.entry, open.tag, requests) },
       });
       return pollSeconds(open);
     } catch (error) {
       // After a passing fault the vendor may have the batch, so it stays open, to be looked for.
       if (error instanceof ProviderError && error.kind !== "transient") {
-        await this.#settle(0);
+        await this.#recordCost(0);
         await this.#save({ open: null, submitted });
       }
       throw error;
@@ -164,7 +175,7 @@ export class ShelfBatch {
       return seconds;
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
-      if (!PASSING.includes(error.kind)) await lease.haltRun(haltFor(whoIs(entry), error));
+      if (!PASSING.includes(error.kind)) await lease.haltRun(haltFor(entry, error));
       return Math.ceil((error.details.retryAfterMs ?? 5000) / 1000) || 1;
     }
   }
@@ -179,7 +190,7 @@ export class ShelfBatch {
         `The vendor does not know batch ${open.id}. If the key is right, a resume submits it again.`,
       );
     }
-    await this.#settle(open.dearest * open.requests);
+    await this.#recordCost(open.dearest * open.requests);
     return [];
   }
 
@@ -198,7 +209,7 @@ export class ShelfBatch {
   #billed(response: unknown): number | null {
     const { entry } = this.round;
     try {
-      const { usage } = parseReply(apiOf(entry), response);
+      const { usage } = parseReply(entry, response);
       return usage && costOf(usage, frozenPrice(entry), true).billed;
     } catch {
       return null;
@@ -212,15 +223,14 @@ export class ShelfBatch {
     await editLedger(services.store, state, (ledger) => {
       delete ledger.openBatches[this.#key];
       haltIfUnaffordable(ledger, state, costs[0] ?? 0);
-      let room = unreserved(ledger);
-      count = isOver(ledger, state) ? 0 : costs.filter((cost) => (room -= cost) >= 0).length;
+      count = isOver(ledger, state) ? 0 : countAffordable(costs, unreserved(ledger));
       if (count > 0) ledger.openBatches[this.#key] = sum(costs.slice(0, count));
     });
     return count;
   }
 
   /** Turns the reservation into what was billed, once. */
-  async #settle(billed: number): Promise<void> {
+  async #recordCost(billed: number): Promise<void> {
     await editLedger(this.round.services.store, this.round.state, (ledger) => {
       const reserved = ledger.openBatches[this.#key];
       if (reserved !== undefined) ledger.spentOnBatches += Math.ceil(Math.min(billed, reserved));
@@ -230,7 +240,7 @@ export class ShelfBatch {
 
   async #load(): Promise<BatchRecord> {
     const { services, state } = this.round;
-    const stored = await services.store.records.get(collections.batches(this.shelf.run), this.#key, BatchRecord);
+    const stored = await services.store.records.get(collections.batches(this.shard.run), this.#key, BatchRecord);
     const { submitted = {}, most } = stored?.attempt === state.attempt ? stored : {};
     return (this.#record = { version: 1, open: stored?.open ?? null, attempt: state.attempt, submitted, most });
   }
@@ -238,6 +248,6 @@ export class ShelfBatch {
   async #save(change: Partial<BatchRecord>): Promise<void> {
     const { records } = this.round.services.store;
     const changed = { ...this.#record, ...change };
-    this.#record = await records.update(collections.batches(this.shelf.run), this.#key, BatchRecord, () => changed);
+    this.#record = await records.update(collections.batches(this.shard.run), this.#key, BatchRecord, () => changed);
   }
 }

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { costOf, worstCaseCost } from "../../providers/cost.ts";
-import { ProviderError, type RequestBody } from "../../providers/types.ts";
-import { apiOf, parseReply } from "../../providers/wire.ts";
-import type { Halt } from "../../store/run.ts";
-import type { Transcript } from "../../store/trial.ts";
-import type { Entry, Model, Price } from "../../suite/settings.ts";
+import type { Model } from "../../core/model.ts";
+import type { Halt } from "../../core/run.ts";
+import type { Transcript } from "../../core/trial.ts";
+import type { Entry } from "../../entries/entry.ts";
+import type { ModelCall } from "../../providers/client.ts";
+import { ProviderError } from "../../providers/client.ts";
+import { costOf, frozenPrice, inputOf, worstCaseCost } from "../../providers/pricing/cost.ts";
+import { parseReply } from "../../providers/reply.ts";
 import type { Providers } from "../services.ts";
 import type { Lease } from "./lease.ts";
 import type { Tally } from "./round.ts";
@@ -25,49 +27,43 @@ export class Paused extends Error {
   }
 }
 
-export const whoIs = (entry: Entry): string => `Entry "${entry.id}" (${entry.provider} ${entry.model})`;
-export const whoJudges = (judge: Model): string => `The judge (${judge.provider} ${judge.model})`;
+/** An entry, or else the judge, as messages name it. */
+export const whoIs = (model: Model | Entry): string =>
+  `${"id" in model ? `Entry "${model.id}"` : "The judge"} (${model.provider} ${model.model})`;
 
-export interface Call {
-  /** For messages. */
-  who: string;
-  model: Model;
-  body: RequestBody;
-  maxOutputTokens: number;
-  /** Its latency is graded, so it cannot go in a batch. */
-  timed?: boolean;
-}
-
-export function frozenPrice(model: Model): Price {
-  if (!model.price) throw new Error(`${model.model} was frozen with no price.`);
-  return model.price;
-}
-
-export const worstCaseOf = (call: Call, batch: boolean): number =>
-  worstCaseCost(call.body, call.maxOutputTokens, frozenPrice(call.model), batch);
+export const haltFor = (model: Model | Entry, { kind, message }: { kind?: string; message: string }): Halt => ({
+  reason: kind === "out-of-money" ? kind : "set-up",
+  message: `${whoIs(model)}: ${message}`,
+  ...("id" in model && { entry: model.id }),
+});
 
 /** Throws a `ProviderError` if the response holds a failure. `latencyMs` is null for a batch. */
-export function transcriptOf(call: Call, response: unknown, latencyMs: number | null, retries: number): Transcript {
-  const reply = parseReply(apiOf(call.model), response);
+export function transcriptOf(
+  call: ModelCall,
+  response: unknown,
+  latencyMs: number | null,
+  retries: number,
+): Transcript {
+  const reply = parseReply(call.model, response);
   const cost = reply.usage && costOf(reply.usage, frozenPrice(call.model), latencyMs === null);
   return { version: 1, request: call.body, response, reply, cost, latencyMs, retries, at: new Date().toISOString() };
 }
 
 export const stopsRun = ({ kind }: ProviderError): boolean => kind === "out-of-money" || kind === "denied";
 
-export const haltFor = (who: string, { kind, message }: ProviderError): Halt => ({
-  reason: kind === "out-of-money" ? kind : "set-up",
-  message: `${who}: ${message}`,
-});
-
 const backoffMs = (tries: number): number => Math.min(20_000, 250 * 2 ** tries) * (0.5 + Math.random() / 2);
 
 /** The one retry layer, the same for every vendor. Throws `Paused`, or the `ProviderError` that belongs to the trial. */
-export async function callModel(providers: Providers, lease: Lease, tally: Tally, call: Call): Promise<Transcript> {
+export async function callModel(
+  providers: Providers,
+  lease: Lease,
+  tally: Tally,
+  call: ModelCall,
+): Promise<Transcript> {
   const client = await providers.client(call.model.provider);
   const pacer = providers.pacer(call.model);
-  const worstCase = worstCaseOf(call, false);
-  const tokens = call.maxOutputTokens + JSON.stringify(call.body).length / 4;
+  const worstCase = worstCaseCost(call, false);
+  const tokens = call.maxOutputTokens + inputOf(call).likely;
   let faults = 0;
   let throttles = 0;
   for (;;) {
@@ -76,7 +72,7 @@ export async function callModel(providers: Providers, lease: Lease, tally: Tally
     let failure: ProviderError;
     try {
       const started = performance.now();
-      const { response, headers } = await client.send(apiOf(call.model), call.body, CALL_TIMEOUT_MS);
+      const { response, headers } = await client.send(call.model, call.body, CALL_TIMEOUT_MS);
       const transcript = transcriptOf(call, response, Math.round(performance.now() - started), faults + throttles);
       pacer.accepted(headers);
       billed = transcript.cost?.billed ?? worstCase;
@@ -92,7 +88,7 @@ export async function callModel(providers: Providers, lease: Lease, tally: Tally
 
     const { kind, details } = failure;
     if (stopsRun(failure)) {
-      await lease.haltRun(haltFor(call.who, failure));
+      await lease.haltRun(haltFor(call.model, failure));
       throw new Paused();
     }
     if (kind === "rejected" || kind === "case") throw failure;

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
-import type { Batches } from "../../providers/types.ts";
-import type { Shelf } from "../../store/store.ts";
+import type { Batches } from "../../providers/client.ts";
+import type { Shard } from "../../store/store.ts";
 import { CHUNK_ROWS } from "../../suite/snapshot.ts";
-import { ShelfBatch } from "./batch.ts";
+import { ShardBatch } from "./batch.ts";
 import { Paused } from "./call.ts";
-import { type Round, shelvesOf } from "./round.ts";
-import { openShelfTrials, type ShelfTrials } from "./shelf-trials.ts";
+import { type Round, shardsOf } from "./round.ts";
+import { openShardTrials, type ShardTrials } from "./shard-trials.ts";
 
 /** Trials that need no call never wait, so they give timers and other lanes' replies a turn this often. */
 const TRIALS_PER_TURN = 32;
@@ -13,7 +13,7 @@ const TRIALS_PER_TURN = 32;
 /** Works through a lane's rows, with up to `slots` trials at once, until they or the round end. */
 export class LaneWork {
   /** The first row that is left for a later round. */
-  unsettledFrom = Infinity;
+  unfinishedFrom = Infinity;
   waitSeconds = 0;
   readonly #closing: Promise<void>[] = [];
   readonly #errors: unknown[] = [];
@@ -24,30 +24,30 @@ export class LaneWork {
 
   /** Returns or throws only when every reply in flight has been stored. */
   async run(batches: Batches | undefined): Promise<void> {
-    for (const shelf of shelvesOf(this.round.state)) {
-      await (batches ? this.#inBatches(shelf, batches) : this.#live(shelf)).catch(this.#fail);
+    for (const shard of shardsOf(this.round.state)) {
+      await (batches ? this.#inBatches(shard, batches) : this.#live(shard)).catch(this.#fail);
     }
     await Promise.all(this.#closing);
     if (this.#errors.length > 0) throw this.#errors[0];
   }
 
-  /** Returns once its last trial has started, so that one slow call does not hold up the next shelf. */
-  async #live(shelf: Shelf): Promise<void> {
-    if (this.round.lease.signal.aborted) return this.#leave(shelf.chunk * CHUNK_ROWS);
-    const trials = await openShelfTrials(this.round, shelf);
+  /** Returns once its last trial has started, so that one slow call does not hold up the next shard. */
+  async #live(shard: Shard): Promise<void> {
+    if (this.round.lease.signal.aborted) return this.#leave(shard.chunk * CHUNK_ROWS);
+    const trials = await openShardTrials(this.round, shard);
     if (trials) await this.#start(trials);
   }
 
-  /** One shelf at a time, since a batch's requests and results are held in memory. */
-  async #inBatches(shelf: Shelf, batches: Batches): Promise<void> {
+  /** One shard at a time, since a batch's requests and results are held in memory. */
+  async #inBatches(shard: Shard, batches: Batches): Promise<void> {
     const { lease } = this.round;
-    const first = shelf.chunk * CHUNK_ROWS;
+    const first = shard.chunk * CHUNK_ROWS;
     // Collecting frees money, so it goes on where the round ended for want of it.
     if (lease.signal.aborted && !lease.awaitsBatches) return this.#leave(first);
-    const batch = new ShelfBatch(this.round, batches, shelf);
+    const batch = new ShardBatch(this.round, batches, shard);
     const pollIn = await batch.collect();
     if (pollIn > 0) return this.#leave(first, pollIn);
-    const trials = await openShelfTrials(this.round, shelf, batch.answer);
+    const trials = await openShardTrials(this.round, shard, batch.answer);
     if (!trials) return;
     await this.#start(trials);
     await Promise.all(this.#closing);
@@ -55,7 +55,7 @@ export class LaneWork {
     if (waitSeconds > 0) this.#leave(first, waitSeconds);
   }
 
-  async #start({ due, settle, close }: ShelfTrials): Promise<void> {
+  async #start({ due, run, close }: ShardTrials): Promise<void> {
     const { state, lease } = this.round;
     const started: Promise<void>[] = [];
     for (const [index, row] of due) {
@@ -65,7 +65,7 @@ export class LaneWork {
         this.#leave(index);
         break;
       }
-      started.push(this.#inSlot(index, settle(index, row)));
+      started.push(this.#inSlot(index, run(index, row)));
     }
     this.#closing.push(Promise.all(started).then(close).catch(this.#fail));
   }
@@ -83,7 +83,7 @@ export class LaneWork {
   }
 
   #leave(row: number, waitSeconds = 0): void {
-    this.unsettledFrom = Math.min(this.unsettledFrom, Math.max(row, this.round.state.lane.from));
+    this.unfinishedFrom = Math.min(this.unfinishedFrom, Math.max(row, this.round.state.lane.from));
     this.waitSeconds = Math.max(this.waitSeconds, waitSeconds);
   }
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
+import type { Halt } from "../../core/run.ts";
 import { sum } from "../../stats/sum.ts";
-import type { Account, Ledger } from "../../store/ledger.ts";
-import type { Halt } from "../../store/run.ts";
+import type { LaneAccount, Ledger } from "../../store/ledger.ts";
 import type { Store } from "../../store/store.ts";
 import {
   editLedger,
@@ -12,7 +12,7 @@ import {
   haltIfUnaffordable,
   haltRun,
   isOver,
-  totalOf,
+  sumOverLanes,
   unreserved,
 } from "../ledger.ts";
 import type { Attempt, Lane } from "../state.ts";
@@ -28,7 +28,7 @@ const LEASE_MARGIN_MS = 10_000;
 const withHeadroom = (needed: number, spentLately: number): number => Math.ceil(1.25 * needed + 2 * spentLately);
 
 /** The ledger takes about ten heartbeats a second, however many lanes there are. */
-export const beatMs = (workers: number): number => Math.min(10_000, Math.max(1000, 100 * workers));
+export const heartbeatMs = (workers: number): number => Math.min(10_000, Math.max(1000, 100 * workers));
 
 interface Request {
   micros: number;
@@ -36,7 +36,7 @@ interface Request {
 }
 
 /**
- * One worker's hold on a lane, and its purse. What the lane may have been billed never exceeds `spent + held` in
+ * One worker's hold on a lane, and its part of the budget. What the lane may have been billed never exceeds `spent + held` in
  * the stored ledger, and those never sum to more than the cap: money is held there before a call starts.
  */
 export class Lease {
@@ -80,7 +80,7 @@ export class Lease {
     const ledger = await editLedger(this.store, this.attempt, (ledger) => {
       forfeitLeases(ledger, Date.now());
       const account = (ledger.lanes[this.#key] ??= { entry, spent: 0, held: 0, done: 0, lease: null });
-      const taken = totalOf(ledger, (other) => (other.entry === entry ? (other.lease?.slots ?? 0) : 0));
+      const taken = sumOverLanes(ledger, (other) => (other.entry === entry ? (other.lease?.slots ?? 0) : 0));
       if (!isOver(ledger, this.attempt) && !account.lease && taken + slots <= concurrency) this.#renew(account);
     });
     const account = this.#read(ledger);
@@ -134,24 +134,24 @@ export class Lease {
     if (this.#failure) throw this.#failure;
   }
 
-  #accountIn(ledger: Ledger): Account | undefined {
+  #accountIn(ledger: Ledger): LaneAccount | undefined {
     const account = ledger.lanes[this.#key];
     return account?.lease?.owner === this.#owner ? account : undefined;
   }
 
-  #renew(account: Account): void {
+  #renew(account: LaneAccount): void {
     account.lease = { owner: this.#owner, until: Date.now() + LEASE_MS, slots: this.lane.slots };
   }
 
   /** Acts on the ledger as stored. Returns this lane's account, if the lease is still ours. */
-  #read(ledger: Ledger): Account | undefined {
+  #read(ledger: Ledger): LaneAccount | undefined {
     const account = this.#accountIn(ledger);
     this.runIsOver ||= isOver(ledger, this.attempt);
     this.#until = account?.lease?.until ?? 0;
     if (this.runIsOver || !account) this.endRound();
-    const workers = totalOf(ledger, ({ lease }) => (lease ? 1 : 0));
+    const workers = sumOverLanes(ledger, ({ lease }) => (lease ? 1 : 0));
     clearTimeout(this.#heartbeat);
-    if (account) this.#heartbeat = setTimeout(() => this.#beat(), beatMs(workers));
+    if (account) this.#heartbeat = setTimeout(() => this.#beat(), heartbeatMs(workers));
     return account;
   }
 

@@ -1,6 +1,6 @@
+import type { Usage } from "../../core/reply.ts";
+import type { Cost, Transcript, Verdict } from "../../core/trial.ts";
 import { sum } from "../../stats/sum.ts";
-import type { Cost, Transcript, Verdict } from "../../store/trial.ts";
-import type { Usage } from "../../suite/snapshot.ts";
 
 /** The sum of each field, or null if there is no part or one of them is unknown. */
 function total<T extends Usage | Cost>(parts: (T | null)[]): T | null {

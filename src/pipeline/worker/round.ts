@@ -1,5 +1,5 @@
-import type { RunPlan } from "../../store/run.ts";
-import type { Shelf } from "../../store/store.ts";
+import type { RunSpec } from "../../store/run-spec.ts";
+import type { Shard } from "../../store/store.ts";
 import type { FrozenEntry } from "../../suite/snapshot.ts";
 import { chunkOf } from "../../suite/snapshot.ts";
 import type { Services } from "../services.ts";
@@ -20,19 +20,19 @@ export class Tally {
 /** One worker's turn on one lane. */
 export interface Round {
   services: Services;
-  plan: RunPlan;
+  spec: RunSpec;
   state: LaneState;
   entry: FrozenEntry;
   lease: Lease;
   tally: Tally;
 }
 
-export function shelvesOf({ run, lane: { entry, seed, from, to, part, parts } }: LaneState): Shelf[] {
-  const shelves: Shelf[] = [];
+export function shardsOf({ run, lane: { entry, seed, from, to, part, parts } }: LaneState): Shard[] {
+  const shards: Shard[] = [];
   for (let chunk = chunkOf(from); from < to && chunk <= chunkOf(to - 1); chunk++) {
-    if (chunk % parts === part) shelves.push({ run, entry, seed, chunk });
+    if (chunk % parts === part) shards.push({ run, entry, seed, chunk });
   }
-  return shelves;
+  return shards;
 }
 
 /** While batches hold the budget, a lane asks again ever less often. */

@@ -1,38 +1,35 @@
 import { hash } from "node:crypto";
-import { type Check, clip, type Grade, GraderError } from "../../grading/grade.ts";
-import { grade, type Subject } from "../../grading/graders.ts";
-import { hasArguments } from "../../grading/json.ts";
-import { judgeMessages, rulingIn } from "../../grading/judge.ts";
-import { ProviderError, type Stop, type ToolCall, type ToolTurn } from "../../providers/types.ts";
-import { buildRequest } from "../../providers/wire.ts";
-import { MICROS_PER_USD } from "../../store/ledger.ts";
-import type { InvalidCause, Transcript, Verdict } from "../../store/trial.ts";
+import type { Grade } from "../../core/grade.ts";
+import type { RecordedOutput, Stop } from "../../core/reply.ts";
+import type { InvalidCause, Transcript, Verdict } from "../../core/trial.ts";
+import { MICROS_PER_USD } from "../../core/trial.ts";
+import { kindOf } from "../../entries/entry.ts";
+import type { CheckResult, Subject } from "../../grading/definition.ts";
+import { grade } from "../../grading/grade.ts";
+import { typeOf } from "../../grading/grader.ts";
+import { GraderError } from "../../grading/grader-error.ts";
+import { rulingIn } from "../../grading/judge-protocol.ts";
+import type { ModelCall } from "../../providers/client.ts";
+import { ProviderError } from "../../providers/client.ts";
+import { transcriptId } from "../../store/transcript-id.ts";
 import { gradersOf } from "../../suite/case.ts";
-import { conversation } from "../../suite/conversation.ts";
-import { isRecorded, type Tool } from "../../suite/settings.ts";
+import { judgeCall } from "../../suite/judge-call.ts";
 import type { FrozenEntry, Row, Snapshot } from "../../suite/snapshot.ts";
-import { questionOf } from "../question.ts";
-import { transcriptId } from "../transcript-id.ts";
-import { type Call, whoIs, whoJudges } from "./call.ts";
+import { taskFor } from "../../suite/task.ts";
+import { clip } from "../../text/abridge.ts";
 import { measure } from "./measure.ts";
+import type { ReplySource } from "./reply-sources.ts";
 
 const JUDGE_TRIES = 3;
 
-export interface Trial {
+export interface TrialInput {
   snapshot: Snapshot;
   entry: FrozenEntry;
   seed: number;
   index: number;
   row: Row;
   variant: number | undefined;
-}
-
-/** Where a trial's replies come from. Each is asked for by id, so a trial that runs again pays for none twice. */
-export interface Replies {
-  stored(id: string): Promise<Transcript | undefined>;
-  /** The stored reply, or else a new one. Undefined where a recorded entry has none. */
-  fromEntry(id: string, call: Call): Promise<Transcript | undefined>;
-  fromJudge(id: string, call: Call): Promise<Transcript>;
+  recorded: RecordedOutput | undefined;
 }
 
 class NoVerdict extends Error {
@@ -56,69 +53,35 @@ const CAPPED: Partial<Record<Stop, { cause: InvalidCause; message: string }>> = 
   "tool-call": { cause: "step-limit", message: "It was still calling tools at the cap on steps." },
 };
 
-function toolResult(call: ToolCall, tools: Tool[], row: Row): string {
-  const canned = row.toolResults?.find(
-    ({ name, arguments: wanted }) => name === call.name && hasArguments(call.arguments, wanted ?? {}),
-  );
-  const result = canned ? canned.result : tools.find(({ name }) => name === call.name)?.result;
-  if (result === undefined) return `Error: ${call.name} has no result for these arguments.`;
-  return typeof result === "string" ? result : JSON.stringify(result);
-}
-
-/** Runs the tool loop, adding each call to `calls`, and returns the last. */
-async function generate(trial: Trial, replies: Replies, calls: Transcript[]): Promise<Transcript> {
-  const { snapshot, entry, seed, row } = trial;
-  const { maxOutputTokens = 0, maxSteps } = snapshot;
-  const messages = isRecorded(entry) ? [] : conversation(snapshot, entry, row, row.variant ?? trial.variant);
-  const tools = entry.tools ?? snapshot.tools;
-  const timed = gradersOf(snapshot, row).some(({ type }) => type === "latency");
-  const turns: ToolTurn[] = [];
-  for (let step = 1; ; step++) {
-    const body = isRecorded(entry) ? {} : buildRequest(entry, { messages, tools, turns, maxOutputTokens, seed });
-    const call = await replies
-      .fromEntry(transcriptId.step(trial.index, step), {
-        who: whoIs(entry),
-        model: entry,
-        body,
-        maxOutputTokens,
-        timed,
-      })
-      .catch(invalidAs("provider-error"));
-    if (!call) throw noVerdict("missing", "There is no recorded output for this case and seed.");
-    calls.push(call);
-    if (call.reply.stop !== "tool-call" || step === maxSteps) return call;
-    const results = call.reply.toolCalls.map((tool) => ({ id: tool.id, content: toolResult(tool, tools, row) }));
-    turns.push({ response: call.response, results });
-  }
+/** Has the entry respond, adding each of its calls to `calls`, and returns the last. */
+async function generate(trial: TrialInput, replies: ReplySource, calls: Transcript[]): Promise<Transcript> {
+  const { snapshot, entry, seed, index, row, variant, recorded } = trial;
+  const batchable = !gradersOf(snapshot, row).some((grader) => typeOf(grader).timed);
+  const responses = kindOf(entry).respond({
+    entry,
+    case: row,
+    recorded,
+    maxSteps: snapshot.maxSteps,
+    task: () => taskFor(snapshot, entry, row, seed, variant),
+    reply: (step, from) =>
+      replies({ ...from, id: transcriptId.step(index, step), batchable }).catch(invalidAs("provider-error")),
+  });
+  for await (const transcript of responses) calls.push(transcript);
+  const last = calls.at(-1);
+  if (!last) throw noVerdict("missing", "There is no recorded output for this case and seed.");
+  return last;
 }
 
 /** A reply with no verdict is asked for again. Stored ones do not count as tries, so a resume asks afresh. */
-async function judge(
-  trial: Trial,
-  rubric: string,
-  answer: string,
-  replies: Replies,
-  calls: Transcript[],
-): Promise<Check> {
-  const { snapshot, seed, row } = trial;
-  const model = snapshot.judge;
-  if (!model) throw new GraderError("The suite has no judge");
-  const reference = [row.expected ?? []].flat().join("\n— or —\n");
-  const messages = judgeMessages({ rubric, task: questionOf(snapshot, row), reference, answer });
-  const { maxOutputTokens } = model;
-  const body = buildRequest(model, { messages, tools: [], turns: [], maxOutputTokens, seed });
-  const question = hash("sha256", JSON.stringify([model.provider, body])).slice(0, 16);
+async function judge(index: number, call: ModelCall, replies: ReplySource, calls: Transcript[]): Promise<CheckResult> {
+  const question = hash("sha256", JSON.stringify([call.model.provider, call.body])).slice(0, 16);
   for (let asked = 1, tries = 0; tries < JUDGE_TRIES; asked++) {
-    const id = transcriptId.judge(trial.index, question, asked);
-    const stored = await replies.stored(id);
+    const id = transcriptId.judge(index, question, asked);
+    const stored = await replies({ id });
     if (!stored) tries++;
-    const call =
-      stored ??
-      (await replies
-        .fromJudge(id, { who: whoJudges(model), model, body, maxOutputTokens })
-        .catch(invalidAs("judge-error")));
-    calls.push(call);
-    const ruling = rulingIn(call.reply);
+    const transcript = stored ?? (await replies({ id, call }).catch(invalidAs("judge-error")));
+    if (transcript) calls.push(transcript);
+    const ruling = transcript && rulingIn(transcript.reply);
     if (ruling) return ruling;
   }
   const last = calls.at(-1)?.reply;
@@ -134,7 +97,7 @@ const failedAt = (errorType: string, reason: string): Grade[] => [
 
 type Grading = Pick<Verdict, "grades" | "answer" | "escalated">;
 
-async function gradeReply({ snapshot, row }: Trial, { reply }: Transcript, subject: Subject): Promise<Grading> {
+async function gradeReply({ snapshot, row }: TrialInput, { reply }: Transcript, subject: Subject): Promise<Grading> {
   if (reply.stop === "refused") return { grades: failedAt("refusal", "The model refused."), answer: null };
   const capped = CAPPED[reply.stop];
   if (capped && snapshot.decision.truncation === "fail")
@@ -157,7 +120,7 @@ async function gradeReply({ snapshot, row }: Trial, { reply }: Transcript, subje
 }
 
 /** Takes one trial from its case to its verdict. */
-export async function runTrial(trial: Trial, replies: Replies): Promise<Verdict> {
+export async function runTrial(trial: TrialInput, replies: ReplySource): Promise<Verdict> {
   const { row } = trial;
   const calls: Transcript[] = [];
   const judgeCalls: Transcript[] = [];
@@ -174,15 +137,16 @@ export async function runTrial(trial: Trial, replies: Replies): Promise<Verdict>
     const grading = await gradeReply(trial, last, {
       case: row,
       output: last.reply.text,
-      labels: trial.snapshot.labels ?? [],
+      answerSet: trial.snapshot.labels ?? [],
       toolCalls: calls.flatMap(({ reply }) => reply.toolCalls),
       latencyMs,
       costUsd: cost && cost.uncached / MICROS_PER_USD,
-      judge: (rubric, answer) => judge(trial, rubric, answer, replies, judgeCalls),
+      judge: (rubric, answer) =>
+        judge(trial.index, judgeCall(trial.snapshot, row, rubric, answer, trial.seed), replies, judgeCalls),
     });
     return verdict({ status: grading.grades.every(({ pass }) => pass) ? "passed" : "failed", ...grading });
   } catch (error) {
-    const cause = error instanceof GraderError ? noVerdict("grader-error", error.message) : error;
+    const cause = error instanceof GraderError ? noVerdict("grader-error", error.message, error.failure) : error;
     if (!(cause instanceof NoVerdict)) throw error;
     return verdict({ status: "invalid", invalid: cause.invalid, grades: [], answer: null });
   }

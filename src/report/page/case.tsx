@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { count } from "../../analysis/format.ts";
-import type { Report } from "../../analysis/report.ts";
-import type { Grade } from "../../grading/grade.ts";
-import { abridge, brief, oneLine } from "../abridge.ts";
+import type { Grade } from "../../core/grade.ts";
+import type { Report } from "../../core/report.ts";
+import type { CaseView, TrialView } from "../../store/case-views.ts";
+import { abridge, brief, oneLine } from "../../text/abridge.ts";
+import { count } from "../../text/format.ts";
+import { type Badge, nameIn } from "../captions.ts";
 import { groupBy } from "../group-by.ts";
-import { type Label, nameIn } from "../labels.ts";
-import type { CaseView, TrialView } from "../trial-view.ts";
-import { byEntry, callOf, expectedOf, kindOf, statusOf } from "../trial-words.ts";
-import { Mark, Noted } from "./parts.tsx";
+import { byEntry, callOf, describeKind, expectedOf, statusOf } from "../trial-words.ts";
+import { BadgeView, Noted } from "./parts.tsx";
 
 /** Of slices, grades or tool calls in one place. */
 const MOST_LISTED = 20;
@@ -17,7 +17,7 @@ const excerpt = (text: string, most: number): string =>
 
 /** All that the page shows of a trial, so that seeds which look alike can be shown once. */
 interface Shown {
-  status: Label;
+  status: Badge;
   output: string | undefined;
   toolCalls: string;
   invalid: { cause: string; message: string } | undefined;
@@ -51,7 +51,7 @@ function gradeLine({ grader, pass, errorType, severity, reason, missed }: Grade)
 const trialBox = ({ status, output, toolCalls, invalid, grades }: Shown, seeds: string): VNode => (
   <div class={`trial ${status.tone}`}>
     <p>
-      {Mark(status)} <small>{seeds}</small>
+      {BadgeView(status)} <small>{seeds}</small>
     </p>
     {toolCalls && [<small>Tool calls</small>, <pre>{toolCalls}</pre>, output && <small>Reply</small>]}
     {output ? <pre>{output}</pre> : output === "" && <p class="hint">The reply has no text.</p>}
@@ -104,10 +104,10 @@ function scoreOf(report: Report, [entry, trials]: [string, TrialView[]]): VNode 
 }
 
 /** One case, folded, with every entry's outputs side by side. No text in it runs past `most` characters. */
-export function Case(props: { report: Report; view: CaseView; anchor: string; most: number }): VNode {
+export function CaseDetails(props: { report: Report; view: CaseView; anchor: string; most: number }): VNode {
   const { report, view, anchor, most } = props;
   const { row, question } = view;
-  const [entries, expected, kind] = [byEntry(view), expectedOf(row), kindOf(row)];
+  const [entries, expected, kind] = [byEntry(view), expectedOf(row), describeKind(row)];
   return (
     <details class="case" id={anchor} data-marks={marksOf(view)}>
       <summary>

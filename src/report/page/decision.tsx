@@ -1,13 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
-import { level, multiple, percent, sentence, setPercent, usd } from "../../analysis/format.ts";
-import type { EntryReport, Finding, Report } from "../../analysis/report.ts";
-import { incumbentOf } from "../../suite/settings.ts";
-import { abridge } from "../abridge.ts";
-import { differenceCell, ifKnown, metricOf } from "../columns.ts";
-import { LEVELS, nameAndRole, nameIn, nameOf, OUTCOMES, STANDINGS } from "../labels.ts";
+import { incumbentOf } from "../../core/entry.ts";
+import type { EntryReport, Finding, Report } from "../../core/report.ts";
+import { abridge } from "../../text/abridge.ts";
+import { level, multiple, percent, sentence, setPercent, usd } from "../../text/format.ts";
+import { type Cell, inline } from "../../text/table.ts";
+import { LEVELS, nameAndRole, nameIn, nameOf, OUTCOMES, STANDINGS } from "../captions.ts";
+import { decidingRate, differenceCell, ifKnown } from "../columns.ts";
 import { alerts, circumstances } from "../sections.ts";
-import { type Cell, inline } from "../table.ts";
-import { Hint, Mark, Noted, Prose, RangeBar } from "./parts.tsx";
+import { BadgeView, Hint, Noted, Prose, RangeBar } from "./parts.tsx";
 import { linearScale } from "./scale.ts";
 
 const MOST_RANKED = 8;
@@ -29,7 +29,7 @@ function folded(items: (VNode | null)[], what: string): ComponentChildren {
   );
 }
 
-const scoreOf = (entry: EntryReport): number | null => metricOf(entry).estimate;
+const scoreOf = (entry: EntryReport): number | null => decidingRate(entry).estimate;
 
 /** The winner, then the others from the best score down. */
 function challengersOf({ entries, decision }: Report): EntryReport[] {
@@ -75,7 +75,7 @@ function Figures({ report, leader }: { report: Report; leader: EntryReport }): V
 function Ranking({ report: { entries, decision, comparisons, plan } }: { report: Report }): VNode | null {
   const sound = decision.outcome !== "invalid" && comparisons.every(({ verdict }) => verdict !== "invalid");
   if (!sound || entries.length < 2 || entries.length > MOST_RANKED) return null;
-  const scale = linearScale(entries.map(metricOf).flatMap(({ lower, upper }) => [lower, upper]));
+  const scale = linearScale(entries.map(decidingRate).flatMap(({ lower, upper }) => [lower, upper]));
   const chosen = ({ id, role }: EntryReport): boolean =>
     decision.entry === null ? role === "incumbent" : id === decision.entry;
   return (
@@ -87,7 +87,7 @@ function Ranking({ report: { entries, decision, comparisons, plan } }: { report:
           .map((entry) => [
             chosen(entry) ? <b>{Noted(nameAndRole(entry))}</b> : <span>{Noted(nameAndRole(entry))}</span>,
             <RangeBar
-              rate={metricOf(entry)}
+              rate={decidingRate(entry)}
               scale={scale}
               tone={chosen(entry) ? OUTCOMES[decision.outcome].tone : "plain"}
             />,
@@ -107,7 +107,8 @@ export function FindingBox({ report, finding }: { report: Report; finding: Findi
   const { level, code, entry, message } = finding;
   return (
     <div class={`finding ${LEVELS[level].tone}`}>
-      <Mark {...LEVELS[level]} /> <small>{entry === null ? code : `${code} · ${inline(nameIn(report, entry))}`}</small>
+      <BadgeView {...LEVELS[level]} />{" "}
+      <small>{entry === null ? code : `${code} · ${inline(nameIn(report, entry))}`}</small>
       <p>
         <Prose text={message} />
       </p>
@@ -118,7 +119,7 @@ export function FindingBox({ report, finding }: { report: Report; finding: Findi
 const standingOf = (entry: EntryReport): VNode | null =>
   entry.standing && (
     <div class="standing">
-      <Mark {...STANDINGS[entry.standing.status]} />
+      <BadgeView {...STANDINGS[entry.standing.status]} />
       <b>{Noted(nameAndRole(entry))}</b>
       <Hint text={sentence(abridge(entry.standing.reason, 1000))} />
     </div>
@@ -132,7 +133,7 @@ export function Decision({ report }: { report: Report }): VNode {
     <section id="decision">
       <div>
         <p class="kicker">
-          <Mark {...OUTCOMES[outcome]} word="Decision" />
+          <BadgeView {...OUTCOMES[outcome]} word="Decision" />
         </p>
         <h1>{headline}</h1>
         {leader && <Figures report={report} leader={leader} />}

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
-import { gap, level, plural, points } from "../../analysis/format.ts";
-import type { Comparison, Report } from "../../analysis/report.ts";
+import type { Comparison, Report } from "../../core/report.ts";
+import { gap, level, plural, points } from "../../text/format.ts";
+import { inline } from "../../text/table.ts";
+import { HELD_BACK, nameIn, verdictBadge } from "../captions.ts";
 import { differenceCell, ifKnown, scopeOf } from "../columns.ts";
 import { groupBy } from "../group-by.ts";
-import { HELD_BACK, nameIn, verdictOf } from "../labels.ts";
 import { tellingComparisons } from "../sections.ts";
-import { inline } from "../table.ts";
-import { Mark, Noted, Part, Rest } from "./parts.tsx";
+import { BadgeView, Noted, Part, Rest } from "./parts.tsx";
 import { along, linearScale, type Scale } from "./scale.ts";
 
 const MOST_ROWS = 40;
@@ -20,11 +20,11 @@ function Row(props: { report: Report; comparison: Comparison; scale: Scale; foll
   const { report, comparison, scale, follows } = props;
   const { challenger, against, kind, difference, cases, confidence, verdict, heldBack } = comparison;
   const margin = kind === "critical" ? 0 : report.plan.margin;
-  const label = verdictOf(comparison);
+  const badge = verdictBadge(comparison);
   const x = (value: number): string => along(scale.share(value));
   const settled = verdict === "better" || verdict === "non-inferior" || verdict === "worse";
   return (
-    <div class={`forest ${label.tone}${follows ? " follows" : ""}`}>
+    <div class={`forest ${badge.tone}${follows ? " follows" : ""}`}>
       <div>
         {!follows && [<b>{Noted(nameIn(report, challenger))}</b>, " against ", Noted(nameIn(report, against))]}
         <div class="hint">
@@ -44,7 +44,7 @@ function Row(props: { report: Report; comparison: Comparison; scale: Scale; foll
         </svg>
       </div>
       <div>
-        <Mark {...label} />
+        <BadgeView {...badge} />
         <div class="hint">
           {ifKnown(differenceCell(difference, margin), inline)}
           {heldBack && `, ${HELD_BACK[heldBack]}`}

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { ComponentChildren, VNode } from "preact";
 import { render } from "preact-render-to-string";
-import { printable } from "../printable.ts";
+import { printable } from "../../text/printable.ts";
 import { STYLE } from "./style.ts";
 
 /** Markup in which no user's text can reorder or hide what is around it. */

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { count, plural } from "../../analysis/format.ts";
-import type { Report } from "../../analysis/report.ts";
-import type { CaseView } from "../trial-view.ts";
+import type { Report } from "../../core/report.ts";
+import type { CaseView } from "../../store/case-views.ts";
+import { count, plural } from "../../text/format.ts";
 import { SIGNS } from "../trial-words.ts";
-import { Case } from "./case.tsx";
+import { CaseDetails } from "./case.tsx";
 import { markup, verbatim } from "./document.tsx";
 import { Hint } from "./parts.tsx";
 
@@ -24,7 +24,7 @@ export function renderCases(report: Report, views: CaseView[], bytes: number): R
   let left = bytes;
   for (const [at, view] of views.entries()) {
     const anchor = `case-${at + 1}`;
-    const html = markup(<Case report={report} view={view} anchor={anchor} most={most} />);
+    const html = markup(<CaseDetails report={report} view={view} anchor={anchor} most={most} />);
     left -= Buffer.byteLength(html);
     if (left < 0) break;
     cases.push({ id: view.row.id, anchor, html });

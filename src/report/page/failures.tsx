@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
-import { count, percent, percentRange, plural, UNKNOWN } from "../../analysis/format.ts";
-import type { CaseList, EntryReport, Report } from "../../analysis/report.ts";
-import { Severity } from "../../suite/graders.ts";
-import { brief } from "../abridge.ts";
-import { nameOf } from "../labels.ts";
-import type { Cell } from "../table.ts";
+import { Severity } from "../../core/grade.ts";
+import type { CaseList, EntryReport, Report } from "../../core/report.ts";
+import { brief } from "../../text/abridge.ts";
+import { count, percent, percentRange, plural, UNKNOWN } from "../../text/format.ts";
+import type { Cell } from "../../text/table.ts";
+import { nameOf } from "../captions.ts";
 import { Matrix, Noted, Part, RangeBar, Rest } from "./parts.tsx";
 import { along, linearScale } from "./scale.ts";
 
@@ -172,7 +172,7 @@ function FixesAndBreaks({ entries }: Report, anchors: Map<string, string>): VNod
   });
 }
 
-export function failureMap(report: Report, anchors: Map<string, string>): VNode | null {
+export function failureSection(report: Report, anchors: Map<string, string>): VNode | null {
   const [errors, confusions, changed] = [Errors(report), Confusions(report), FixesAndBreaks(report, anchors)];
   if (!errors && !changed && !confusions) return null;
   return (

@@ -1,21 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
-import {
-  count,
-  duration,
-  gap,
-  multiple,
-  percent,
-  percentRange,
-  plural,
-  setPercent,
-  usd,
-} from "../../analysis/format.ts";
-import type { Calibration, EntryReport, Report } from "../../analysis/report.ts";
-import type { Interval } from "../../store/run.ts";
-import { abridge, brief, someOf } from "../abridge.ts";
+import type { Interval } from "../../core/interval.ts";
+import type { Calibration, EntryReport, Report } from "../../core/report.ts";
+import { abridge, brief, someOf } from "../../text/abridge.ts";
+import { count, duration, gap, multiple, percent, percentRange, plural, setPercent, usd } from "../../text/format.ts";
+import { type Cell, tabulate } from "../../text/table.ts";
 import { ifKnown } from "../columns.ts";
 import { ENTRY, findingsAt } from "../sections.ts";
-import { type Cell, tabulate } from "../table.ts";
 import { FindingBox } from "./decision.tsx";
 import { DataTable, Part, Prose } from "./parts.tsx";
 

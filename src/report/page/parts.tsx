@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
-import { count } from "../../analysis/format.ts";
-import type { Interval } from "../../store/run.ts";
-import { abridge } from "../abridge.ts";
-import type { Label, Tone } from "../labels.ts";
-import type { Cell, Table } from "../table.ts";
+import type { Interval } from "../../core/interval.ts";
+import { abridge } from "../../text/abridge.ts";
+import { count } from "../../text/format.ts";
+import type { Cell, Table } from "../../text/table.ts";
+import type { Badge, Tone } from "../captions.ts";
 import { along, type Scale } from "./scale.ts";
 
 /** Sentences in which `commands` are set as code. */
@@ -22,7 +22,7 @@ export const Noted = ({ text, note }: Cell): VNode => (
   </>
 );
 
-export const Mark = ({ sign, word, tone }: Label): VNode => (
+export const BadgeView = ({ sign, word, tone }: Badge): VNode => (
   <span class={`mark ${tone}`}>
     <span aria-hidden="true">{sign}</span> {word}
   </span>

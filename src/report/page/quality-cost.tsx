@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { setPercent, usd } from "../../analysis/format.ts";
-import type { Report } from "../../analysis/report.ts";
-import { metricOf } from "../columns.ts";
-import { nameAndRole } from "../labels.ts";
+import type { Report } from "../../core/report.ts";
+import { setPercent, usd } from "../../text/format.ts";
+import { nameAndRole } from "../captions.ts";
+import { decidingRate } from "../columns.ts";
 import { Noted, Part } from "./parts.tsx";
 import { along, linearScale } from "./scale.ts";
 
@@ -20,7 +20,7 @@ function spread(wanted: number[], floor: number): number[] {
 export function QualityAgainstCost({ report }: { report: Report }): VNode | null {
   const points = report.entries
     .flatMap((entry) => {
-      const { estimate, lower, upper } = metricOf(entry);
+      const { estimate, lower, upper } = decidingRate(entry);
       const cost = entry.costPerCaseUsd;
       return estimate === null || cost === null ? [] : [{ entry, estimate, lower, upper, cost: cost * 1000 }];
     })

@@ -1,0 +1,69 @@
+import { incumbentOf } from "../../core/entry.ts";
+import { gap, list, multiple, plural, pointsInterval } from "../../text/format.ts";
+import { apartness } from "../decision/compare.ts";
+import { placeOf, type Standing, sizeOf } from "../decision/standing.ts";
+import { experimentFor } from "../forecast/next-steps.ts";
+import {
+  bestFirst,
+  bothRates,
+  cheapWithinNoise,
+  type Facts,
+  MOST_NAMED,
+  named,
+  RERUN,
+  remainingFailures,
+  reportOf,
+  type Wording,
+  whyNot,
+} from "./facts.ts";
+
+function caseByCase({ main }: Standing, margin: number, costRatio: number | null): string {
+  const { verdict, difference } = main;
+  const within = `within the agreed margin of ${gap(margin)}`;
+  let finding = difference.upper < 0 ? `it is measurably worse, but ${within}` : `any loss is ${within}`;
+  if (verdict === "better") finding = `that is a gain of ${gap(difference.estimate ?? 0)}`;
+  let cost = multiple(costRatio) === "1×" ? ", at the same cost" : `, at ${multiple(costRatio)} the current cost`;
+  if (costRatio === null) cost = "; how their costs compare is not known";
+  return `Case by case ${finding} (${pointsInterval(main, margin)})${cost}.`;
+}
+
+/** A guard stops only an entry that is shown worse, so a winner may still have done worse on one. */
+function deficits({ guards }: Standing, margin: number): string | false {
+  const behind = guards
+    .filter(({ difference }) => (difference.estimate ?? 0) < -1e-9)
+    .sort((a, b) => Number(a.difference.estimate) - Number(b.difference.estimate))
+    .map((guard) => `${placeOf(guard)} by ${sizeOf(guard, margin)} over ${plural(guard.cases, "case")}`);
+  const told = behind.length > MOST_NAMED ? [...behind.slice(0, MOST_NAMED), "on further guards"] : behind;
+  return told.length > 0 && `It did worse ${list(told)}. That does not rule it out, but read those failures first.`;
+}
+
+export function switchWording(facts: Facts, winner: Standing): Wording {
+  const { results } = facts.evidence;
+  const { metric, margin } = results.snapshot.decision;
+  const own = reportOf(facts, winner.entry);
+  const { verdict, pair, rows } = winner.main;
+  const overlapping = verdict === "better" && metric === "passRate" && apartness(results, pair, rows) !== "better";
+  const others = bestFirst(facts.decided.standings.filter((standing) => standing !== winner));
+  const runnerUp = others.find(({ status }) => status === "qualifies") ?? others[0];
+  const unjudged = others.find((standing) => standing !== runnerUp && standing.status === "invalid");
+  const headline = `Switch to ${named(own)}`;
+  return {
+    headline,
+    entry: own.id,
+    experiment: experimentFor(results.snapshot, incumbentOf(facts).passRate.estimate ?? 0.5),
+    sentences: [
+      `${headline}.`,
+      bothRates(facts, winner, "it"),
+      caseByCase(winner, margin, own.costRatio),
+      overlapping && "The two rates' intervals overlap, but the gain is clear, because both met the same cases.",
+      own.stoppedEarly === "success" && "It was stopped as soon as this was clear, which can flatter it a little.",
+      deficits(winner, margin),
+      remainingFailures(own),
+      runnerUp && whyNot(facts, runnerUp, `The runner-up, ${named(reportOf(facts, runnerUp.entry))},`),
+      unjudged && whyNot(facts, unjudged, `Another challenger, ${named(reportOf(facts, unjudged.entry))},`),
+      cheapWithinNoise(facts, winner.entry),
+      "Roll out as an A/B test against the incumbent, so that rolling back is a change of config.",
+      RERUN,
+    ],
+  };
+}

@@ -1,0 +1,53 @@
+import type { Interval } from "../../core/interval.ts";
+import type { Changes } from "../../core/report.ts";
+import { Hashes } from "../../core/run.ts";
+import { differenceOf, intervalOf, type Scores } from "../../stats/bracket.ts";
+import { capabilityRows, type RunView, servedModels } from "../decision/run-view.ts";
+import { scoresOf, turnedToPass } from "../results/scores.ts";
+
+/** The capability cases that an entry ran in both runs, and its scores on any of them, then and now. */
+export function acrossRuns(
+  now: RunView,
+  entry: number,
+  earlier: RunView,
+  former: number,
+): { rows: number[]; on(rows: number[]): { before: Scores; after: Scores; difference: Interval } } {
+  const { cases } = now.results;
+  const formerRows = new Map(capabilityRows(earlier, former).map((row) => [earlier.results.cases.ids[row], row]));
+  return {
+    rows: capabilityRows(now, entry).filter((row) => formerRows.has(cases.ids[row])),
+    on(rows) {
+      const matching = rows.flatMap((row) => formerRows.get(cases.ids[row]) ?? []);
+      const [before, after] = [scoresOf(earlier.results, former, matching), scoresOf(now.results, entry, rows)];
+      return { before, after, difference: intervalOf(differenceOf(after, before, cases.clustersOf(rows))) };
+    },
+  };
+}
+
+function entryChanges(now: RunView, entry: number, earlier: RunView, former: number): Changes["entries"][number] {
+  const { cases } = now.results;
+  const { rows, on } = acrossRuns(now, entry, earlier, former);
+  const { before, after, difference } = on(rows);
+  return {
+    id: now.results.entry(entry).id,
+    servedBefore: servedModels(earlier, former).map(([model]) => model),
+    servedNow: servedModels(now, entry).map(([model]) => model),
+    cases: rows.length,
+    difference,
+    fixed: cases.list(turnedToPass(rows, before, after)),
+    broken: cases.list(turnedToPass(rows, after, before)),
+  };
+}
+
+/** Joins two runs by entry id and case id. Each difference is of the pass rate, now less before. */
+export function changesSince(earlier: RunView, now: RunView): Changes {
+  const [before, after] = [earlier.results.snapshot, now.results.snapshot];
+  return {
+    earlier: earlier.id,
+    differingHashes: Hashes.keyof().options.filter((name) => before.hashes[name] !== after.hashes[name]),
+    entries: after.entries.flatMap(({ id }, entry) => {
+      const former = before.entries.findIndex((each) => each.id === id);
+      return former < 0 ? [] : entryChanges(now, entry, earlier, former);
+    }),
+  };
+}

@@ -1,0 +1,162 @@
+import { type Node as JsonNode, parseTree } from "jsonc-parser";
+import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from "yaml";
+import { fold } from "../../core/fields.ts";
+
+// A user's file is edited in place, by position. Parsing and printing it would respell values and move comments.
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Splice extends Span {
+  text: string;
+}
+
+/** Where a JSON or YAML value lies. A `block` is laid out by indentation, not by brackets. */
+export interface Located extends Span {
+  block?: boolean;
+  items?: Located[];
+  members?: { key: string; start: number; value: Located }[];
+}
+
+export function applySplices(text: string, splices: Splice[]): string {
+  const pieces: string[] = [];
+  let at = 0;
+  for (const splice of splices.toSorted((a, b) => a.start - b.start)) {
+    pieces.push(text.slice(at, splice.start), splice.text);
+    at = splice.end;
+  }
+  return pieces.join("") + text.slice(at);
+}
+
+/** `offset` is where the text starts in its file. */
+export function locateJson(text: string, offset = 0): Located {
+  const locate = (node: JsonNode | undefined): Located => {
+    const start = offset + (node?.offset ?? 0);
+    const span = { start, end: start + (node?.length ?? 0) };
+    if (node?.type === "array") return { ...span, items: node.children?.map(locate) };
+    if (node?.type !== "object") return span;
+    const members = node.children?.map(({ children: [key, value] = [] }) => ({
+      key: String(key?.value),
+      start: locate(key).start,
+      value: locate(value),
+    }));
+    return { ...span, members };
+  };
+  return locate(parseTree(text, [], { allowTrailingComma: true }));
+}
+
+export function locateYaml(text: string): Located {
+  const locate = (node: unknown): Located => {
+    const [start = 0, end = 0] = (isNode(node) && node.range) || [];
+    if (isSeq(node)) return { start, end, block: !node.flow, items: node.items.map(locate) };
+    if (!isMap(node)) return { start, end };
+    const members = node.items.map(({ key, value }) => ({
+      key: isScalar(key) ? String(key.value) : "",
+      start: locate(key).start,
+      value: locate(value),
+    }));
+    return { start, end, block: !node.flow, members };
+  };
+  return locate(parseDocument(text, { uniqueKeys: false }).contents);
+}
+
+export const memberOf = (map: Located | undefined, key: string): Located | undefined =>
+  map?.members?.find((member) => fold(member.key) === fold(key))?.value;
+
+const lineStart = (text: string, at: number): number => text.lastIndexOf("\n", at - 1) + 1;
+const insertion = (at: number, text: string): Splice => ({ start: at, end: at, text });
+
+/** The end of the line that holds the character before `at`, and what ends that line. */
+function lineEnd(text: string, at: number): { at: number; eol: string } {
+  const next = text.indexOf("\n", at - 1);
+  const eol = text[(next < 0 ? text.indexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
+  return { at: next < 0 ? text.length : next + 1 - eol.length, eol };
+}
+
+/** Plain where YAML reads it back as the same text, in brackets too. */
+export const spell = (value: string, json: boolean): string =>
+  !json && /^[\w./-]+$/.test(value) && stringify(value) === `${value}\n` ? value : JSON.stringify(value);
+
+/** What stands between the entries of a list or map in brackets, going by the one that starts at `start`. */
+function separatorBefore(text: string, start: number, spaced: boolean): string {
+  let at = start;
+  while (/\s/.test(text[at - 1] ?? "")) at--;
+  return `,${text.slice(at, start).match(/\r?\n[ \t]*$/)?.[0] ?? (spaced ? " " : "")}`;
+}
+
+/** Gives a map these text values, in the style of its other members. */
+export function setMembers(text: string, map: Located, values: Record<string, string>): Splice[] {
+  const { members = [], block } = map;
+  const [first, last] = [members[0], members.at(-1)];
+  if (!first || !last) return [];
+  const json = !block && text[first.start] === '"';
+  const spaced = !json || text[last.value.start - 1] === " ";
+  const oneLine = block && members.find(({ start, value }) => !text.slice(start, value.end).includes("\n"));
+  return Object.entries(values).map(([key, value]) => {
+    const present = memberOf(map, key);
+    if (present) {
+      const lead = !json && text[present.start - 1] === ":" ? " " : "";
+      return {
+        start: present.start,
+        end: present.end,
+        text: lead + spell(value, json) + (text[present.end] === "#" ? " " : ""),
+      };
+    }
+    const member = `${spell(key, json)}:${spaced ? " " : ""}${spell(value, json)}`;
+    if (!block) return insertion(last.value.end, separatorBefore(text, last.start, spaced) + member);
+    const { at, eol } = lineEnd(text, oneLine ? oneLine.value.end : first.start + 1);
+    const newLine = eol + " ".repeat(first.start - lineStart(text, first.start));
+    return oneLine ? insertion(at, newLine + member) : insertion(first.start, member + newLine);
+  });
+}
+
+/** The whole lines of a block list's item, from its dash. */
+function linesOf(text: string, item: Span): Span {
+  let start = lineStart(text, item.start);
+  while (start > 0 && !/^\s*-/.test(text.slice(start, item.start))) start = lineStart(text, start - 1);
+  const { at, eol } = lineEnd(text, item.end);
+  return { start, end: Math.min(text.length, at + eol.length) };
+}
+
+export function appendItem(text: string, list: Located, item: string): Splice[] {
+  const last = list.items?.at(-1);
+  if (!last) return [];
+  if (!list.block) return [insertion(last.end, separatorBefore(text, last.start, true) + item)];
+  const { at, eol } = lineEnd(text, last.end);
+  return [insertion(at, `${eol}${" ".repeat(list.start - lineStart(text, list.start))}- ${item}`)];
+}
+
+export function removeItems(text: string, list: Located, goes: (index: number) => boolean): Splice[] {
+  const { items = [], block } = list;
+  const lastKept = items.findLastIndex((_, index) => !goes(index));
+  return items.flatMap((item, index) => {
+    if (block) return goes(index) ? [{ ...linesOf(text, item), text: "" }] : [];
+    const comma = text.slice(item.end, items[index + 1]?.start ?? list.end).indexOf(",");
+    const spans = goes(index) ? [item] : [];
+    if (comma >= 0 && (goes(index) || index === lastKept)) {
+      const next = items[index + 1]?.start ?? list.end - 1;
+      const end = item.end + comma + 1;
+      spans.push({ start: end - 1, end: text.slice(end, next).trim() === "" && index + 1 < items.length ? next : end });
+    }
+    return spans.map(({ start, end }) => ({ start, end, text: "" }));
+  });
+}
+
+/** In a block list, the comment lines just above an item move with it. */
+export function swapItems(text: string, list: Located, a: number, b: number): Splice[] {
+  const [one, other] = [a, b].map((index): Span | undefined => {
+    const item = list.items?.[index];
+    if (!item || !list.block) return item;
+    const lines = linesOf(text, item);
+    const floor = list.items?.[index - 1]?.end ?? 0;
+    const comments = /(?<=^|\n)(?:[ \t]*#.*\r?\n)+$/.exec(text.slice(floor, lines.start))?.[0] ?? "";
+    return { start: lines.start - comments.length, end: lineEnd(text, item.end).at };
+  });
+  if (!one || !other) return [];
+  return [
+    { start: one.start, end: one.end, text: text.slice(other.start, other.end) },
+    { start: other.start, end: other.end, text: text.slice(one.start, one.end) },
+  ];
+}

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { hasArguments } from "../../core/json.ts";
+import { clip } from "../../text/abridge.ts";
+import { render } from "../../text/template.ts";
+import { COMMON_KEYS, defineGrader } from "../definition.ts";
+import { undeclaredTool } from "../mistakes.ts";
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === "object" ? Object.values(value ?? {}).flatMap(textsIn) : typeof value === "string" ? [value] : [];
+
+export const toolCall = defineGrader({
+  schema: z.strictObject({
+    type: z.literal("toolCall"),
+    ...COMMON_KEYS,
+    name: z.string().min(1),
+    arguments: z.record(z.string(), z.json()).optional().describe("Each must be passed; text values are templates."),
+  }),
+  errorType: "tool-call",
+  templates: (grader) => textsIn(grader.arguments),
+  prepare: ({ name }, { tools }) => [undeclaredTool(name, tools) ?? []].flat(),
+
+  grade({ name, arguments: templates = {} }, _, subject) {
+    const filled = (_: string, value: unknown): unknown =>
+      typeof value === "string" ? render(value, subject.case) : value;
+    const wanted = JSON.parse(JSON.stringify(templates), filled);
+    const calls = subject.toolCalls.filter((call) => call.name === name);
+    const right = calls.find((call) => hasArguments(call.arguments, wanted));
+    const shown = right ?? calls.at(-1);
+    if (!shown) return { pass: false, reason: `Did not call ${name}.` };
+    const called = `Called ${name} with ${clip(JSON.stringify(shown.arguments), 100)}`;
+    return { pass: right !== undefined, reason: right ? `${called}.` : `${called}, not ${JSON.stringify(wanted)}.` };
+  },
+});

@@ -1,0 +1,36 @@
+import type { ErrorObject } from "ajv";
+import { InputError, messageOf } from "../core/errors.ts";
+
+type Schema = Record<string, unknown>;
+type Validator = (value: unknown) => string | undefined;
+
+const checks = new Map<string, Promise<Validator>>();
+
+/** The check gives a value's first mismatch, in words. Throws an `InputError` if the schema itself is wrong. */
+export function compileSchema(schema: Schema): Promise<Validator> {
+  const key = JSON.stringify(schema);
+  const check = checks.get(key) ?? compile(schema);
+  checks.set(key, check);
+  return check;
+}
+
+async function compile({ $schema: dialect, ...schema }: Schema): Promise<Validator> {
+  const { validatorFor } = await import("./ajv.ts");
+  const ajv = validatorFor(String(dialect));
+  try {
+    if (schema.$async) throw new Error("$async is not supported");
+    const validate = ajv.compile(schema);
+    return (value) => (validate(value) ? undefined : inWords(validate.errors?.at(-1)));
+  } catch (error) {
+    throw new InputError(`This is not a valid JSON Schema: ${messageOf(error).replace("strict mode: ", "")}.`);
+  } finally {
+    // Another schema may have the same `$id`.
+    ajv.removeSchema();
+  }
+}
+
+function inWords(error: ErrorObject | undefined): string {
+  const place = error?.instancePath.slice(1).replaceAll("/", ".") || "the value";
+  const detail = error?.params.additionalProperty ?? error?.params.allowedValues;
+  return `${place} ${error?.message ?? "does not fit"}${detail === undefined ? "" : `: ${JSON.stringify(detail)}`}`;
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import type { CaseData } from "../core/case.ts";
+import { quoted } from "../text/abridge.ts";
+import { render, variablesIn } from "../text/template.ts";
+import { COMMON_KEYS } from "./definition.ts";
+
+/** The keys of a grader that holds the answer against some values. */
+export const MATCHING_KEYS = {
+  ...COMMON_KEYS,
+  value: z
+    .union([z.string(), z.array(z.string()).min(1)])
+    .optional()
+    .describe("A template, or a list of which any one will do. Default: the case's `expected`."),
+};
+
+interface Matching {
+  type: string;
+  value?: string | string[];
+  not?: boolean;
+}
+
+/** Past this many digits, two numbers can parse to the same value. */
+export const LONG_INTEGER = /(?<![.\d])\d{16}/;
+
+export const anyOf = (wanted: string[]): string => wanted.map(quoted).join(" or ");
+
+/** An accent can be one character or two, and reads the same. */
+export const folded = (text: string, { ignoreCase }: { ignoreCase?: boolean }): string =>
+  (ignoreCase ? text.toLowerCase() : text).normalize();
+
+const templatesOf = ({ value = [] }: Matching): string[] => [value].flat();
+
+export const wantedBy = (grader: Matching, testCase: CaseData): string[] =>
+  grader.value === undefined
+    ? [testCase.expected ?? []].flat()
+    : templatesOf(grader).map((template) => render(template, testCase));
+
+export const emptyMistake = (type: string, value: string): string | undefined =>
+  value.trim() === ""
+    ? `The expected answer is empty, so \`${type}\` cannot tell answers apart. Fill it in.`
+    : undefined;
+
+export const usesExpected = ({ value, not }: Matching): boolean => value === undefined && !not;
+
+/** The members that all such graders share. `valueMistake` says why answers cannot be held against a value. */
+export function matchingChecks(valueMistake: (value: string) => string | undefined): {
+  templates(grader: Matching): string[];
+  prepare(grader: Matching): string[];
+  caseMistakes(grader: Matching, testCase: CaseData): string[];
+} {
+  const isFixed = (template: string): boolean => variablesIn(template).length === 0;
+  const mistakesIn = (values: string[]): string[] => values.flatMap((value) => valueMistake(value) ?? []);
+  return {
+    templates: templatesOf,
+    prepare: (grader) =>
+      mistakesIn(
+        templatesOf(grader)
+          .filter(isFixed)
+          .map((value) => render(value, { id: "" })),
+      ),
+    caseMistakes(grader, testCase) {
+      if (grader.value !== undefined) {
+        return mistakesIn(templatesOf(grader).flatMap((value) => (isFixed(value) ? [] : render(value, testCase))));
+      }
+      if (testCase.expected !== undefined) return mistakesIn(wantedBy(grader, testCase));
+      return [
+        `The case has no \`expected\` for the \`${grader.type}\` grader. Add it, or name its column: \`columns: { expected: NAME }\`.`,
+      ];
+    },
+  };
+}

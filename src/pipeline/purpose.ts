@@ -1,0 +1,69 @@
+import type { Results } from "../analysis/results/results.ts";
+import { NotFoundError } from "../core/errors.ts";
+import type { Report } from "../core/report.ts";
+import type { Halt, Origin, Run } from "../core/run.ts";
+import type { Mail } from "../report/mail.ts";
+import { noticeMail, reportMail } from "../report/mail.ts";
+import { keys } from "../store/keys.ts";
+import type { RunSpec } from "../store/run-spec.ts";
+import { readReport, readSpec } from "../store/runs.ts";
+import type { Store } from "../store/store.ts";
+import { buildReport, publishReport } from "./publish.ts";
+import { readResults } from "./results.ts";
+
+const resultOf = ({ decision: { outcome, entry }, simulated, entries }: Report): Run["result"] => ({
+  outcome,
+  entry,
+  simulated,
+  entries: entries.map(({ id, model, system, passRate }) => ({ id, model, system, passRate })),
+});
+
+/** What a run makes of its trials. */
+interface Purpose {
+  /** Publishes what an attempt has found, and returns what its record keeps of that. */
+  publish(store: Store, spec: RunSpec, results: Results, halt: Halt | null): Promise<Run["result"]>;
+  /** With `save`, a report that had to be made is published too. */
+  report(store: Store, run: Run, save: boolean): Promise<Report>;
+  /** Tells how an attempt ended. */
+  mail(store: Store, run: Run): Promise<Mail | undefined>;
+}
+
+const DECIDING: Purpose = {
+  async publish(store, spec, results, halt) {
+    const report = await buildReport(store, spec, results, halt);
+    await publishReport(store, spec, results, report);
+    return resultOf(report);
+  },
+
+  // For a run that is at work or was cut short, it is of what is stored so far.
+  async report(store, run, save) {
+    if (run.result) return readReport(store, run.id);
+    const spec = await readSpec(store, run.id);
+    const results = await readResults(store, spec);
+    const report = await buildReport(store, spec, results, run.halt);
+    if (save) await publishReport(store, spec, results, report);
+    return report;
+  },
+
+  async mail(store, { id, suite, status, halt }) {
+    if (status === "failed") {
+      return noticeMail(`${suite}: run ${id} failed`, [
+        `Run ${id} of ${suite} failed before it reached a decision. ${halt?.message}`,
+        `Every reply that arrived is stored. \`bakeoff resume ${id}\` goes on from there, and pays for none of them again.`,
+      ]);
+    }
+    const key = keys.report(id, "report.html");
+    return reportMail(await readReport(store, id), (await store.files.get(key)) ?? "", store.files.locate(key));
+  },
+};
+
+/** Its stored replies are all that it is for. */
+const LABELLING: Purpose = {
+  publish: async () => null,
+  async report(_, { id }) {
+    throw new NotFoundError(`Run ${id} labels a sample, and has no report. \`bakeoff sample\` writes its set.`);
+  },
+  mail: async () => undefined,
+};
+
+export const purposeOf = ({ origin }: { origin: Origin }): Purpose => (origin.kind === "labels" ? LABELLING : DECIDING);

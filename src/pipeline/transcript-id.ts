@@ -1,8 +1,0 @@
-/** A trial's calls, by id within its shelf. */
-export const transcriptId = {
-  step: (row: number, step: number): string => (step === 1 ? `${row}` : `${row}-step${step}`),
-  /** `question` is a hash of the request, so that a regrade asks the judge only what it has not answered. */
-  judge: (row: number, question: string, asked: number): string => `${row}-judge-${question}-${asked}`,
-  rowOf: (id: string): number => Number.parseInt(id, 10),
-  isJudge: (id: string): boolean => id.includes("-judge-"),
-};

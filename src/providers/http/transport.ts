@@ -1,0 +1,107 @@
+import type { Dispatcher } from "undici";
+import { messageOf } from "../../core/errors.ts";
+import { tryJson } from "../../core/json.ts";
+import type { ResponseHeaders } from "../client.ts";
+import { ProviderError } from "../client.ts";
+import { failureOf } from "../wire/failure.ts";
+import type { Endpoint } from "./endpoint.ts";
+
+export interface HttpRequest {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string | Buffer;
+}
+
+/**
+ * Resolves only for a success, and else throws a `ProviderError`. The time-out covers the whole reply, body included.
+ */
+export type Transport = (
+  request: HttpRequest,
+  timeoutMs: number,
+) => Promise<{ text: string; headers: ResponseHeaders }>;
+
+/** A shorter key is a placeholder, and may well be a word of the answer. */
+const MIN_REAL_KEY_LENGTH = 12;
+
+/** The call's own time-out is the only one: the defaults would end a slow reasoning call after five minutes. */
+const POOL = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 2 ** 28 };
+
+async function openDispatcher({ baseURL, proxy }: Endpoint): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent, Pool } = await import("undici");
+  if (!proxy) return new Pool(new URL(baseURL).origin, POOL);
+  return new EnvHttpProxyAgent({ ...POOL, httpProxy: proxy.uri, httpsProxy: proxy.uri, noProxy: proxy.except });
+}
+
+interface Exchange {
+  status: number;
+  headers: Record<string, unknown>;
+  text: string;
+}
+
+/** Unlike `request`, `dispatch` tells whether the request left, and so whether a failed one may have been billed. */
+function exchange(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions, timeoutMs: number): Promise<Exchange> {
+  return new Promise((resolve, reject) => {
+    let sent: Dispatcher.DispatchController | undefined;
+    let late: Error | undefined;
+    let head = { status: 0, headers: {} };
+    const chunks: Buffer[] = [];
+    const fail = (error: Error & { code?: string }): void => {
+      clearTimeout(timer);
+      const [{ host }, cause] = [new URL(String(options.origin)), messageOf(error) || error.code];
+      reject(
+        sent
+          ? new ProviderError("transient", `The call to ${host} broke off: ${cause}`, { maybeBilled: true })
+          : new ProviderError("unreachable", `Could not connect to ${host}: ${cause}`),
+      );
+    };
+    const timer = setTimeout(() => {
+      late = new Error(`timed out after ${timeoutMs / 1000} s`);
+      fail(late);
+      sent?.abort(late);
+    }, timeoutMs);
+    dispatcher.dispatch(options, {
+      onRequestStart(controller) {
+        sent = controller;
+        if (late) controller.abort(late);
+      },
+      onResponseStart(_, status, headers) {
+        head = { status, headers };
+      },
+      onResponseData(_, chunk) {
+        chunks.push(chunk);
+      },
+      onResponseEnd() {
+        clearTimeout(timer);
+        resolve({ ...head, text: Buffer.concat(chunks).toString() });
+      },
+      onResponseError: (_, error) => fail(error),
+    });
+  });
+}
+
+/** Keeps connections alive, reaches only the endpoint's own origin, and follows no redirect. */
+export async function openTransport(endpoint: Endpoint): Promise<Transport> {
+  const dispatcher = await openDispatcher(endpoint);
+  const { origin } = new URL(endpoint.baseURL);
+  const realKeys = endpoint.keys.filter(({ length }) => length >= MIN_REAL_KEY_LENGTH);
+
+  return async (request, timeoutMs) => {
+    const { method, url, body } = request;
+    const sent = {
+      "user-agent": "bakeoff",
+      ...request.headers,
+      ...(await endpoint.authorise(request)),
+      ...endpoint.headers,
+    };
+    const path = url.pathname + url.search;
+    const reply = await exchange(dispatcher, { origin, path, method, headers: sent, body }, timeoutMs);
+    const text = redact(reply.text, realKeys);
+    const headers = { get: (name: string) => reply.headers[name.toLowerCase()]?.toString() ?? null };
+    if (reply.status >= 300) throw failureOf(reply.status, tryJson(text)?.value ?? text, headers);
+    return { text, headers };
+  };
+}
+
+export const redact = (text: string, secrets: string[]): string =>
+  secrets.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);

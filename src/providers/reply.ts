@@ -1,0 +1,45 @@
+import type { Model } from "../core/model.ts";
+import type { Reply, Stop, Usage } from "../core/reply.ts";
+import { countOf } from "../stats/count.ts";
+import { WIRE_FORMATS, wireFormatOf } from "./lookup.ts";
+
+/** Open models that are served without a reasoning parser think in the answer. A cap can leave the tag unclosed. */
+const THINK_BLOCK = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s;
+
+/** A forced call ends like an ordinary reply. Any other end outranks a call, whose arguments may be cut short. */
+function stopGiven(stop: Stop, callsTools: boolean): Stop {
+  if (stop === "finished" && callsTools) return "tool-call";
+  return stop === "tool-call" && !callsTools ? "unknown" : stop;
+}
+
+/** Some servers send zeros where they do not count, but no request is empty. */
+function usageOf({ input, output, ...shares }: Partial<Usage>): Usage | null {
+  if (!input || output === undefined) return null;
+  return { input, output, ...Object.fromEntries(Object.entries(shares).filter(([, count]) => count)) };
+}
+
+/** Throws a `ProviderError` for a 200 that holds a failure. */
+export function parseReply(model: Model, response: unknown): Reply {
+  const format = wireFormatOf(model);
+  const { thoughts, ...reply } = format.read(response);
+  const [block = "", inline] = THINK_BLOCK.exec(reply.text) ?? [];
+  const thinking = [...thoughts, inline?.trim()].filter(Boolean).join("\n\n");
+  return {
+    ...reply,
+    text: reply.text.slice(block.length),
+    stop: stopGiven(reply.stop, reply.toolCalls.length > 0),
+    usage: usageOf(format.readUsage(reply.usage)),
+    ...(thinking && { thinking }),
+  };
+}
+
+/** For replies that another program kept, whose format is not known. */
+export const stopInAnyFormat = (reason: string): Stop | undefined =>
+  [...WIRE_FORMATS.values()].map(({ stops }) => stops.get(reason)).find(Boolean);
+
+/** The same for a usage block. Formats share some names, so the one that reads most of it is taken. */
+export function usageInAnyFormat(block: unknown): Partial<Usage> {
+  const known = (usage: Partial<Usage>): number => countOf(Object.values(usage), (count) => count !== undefined);
+  const readings = [...WIRE_FORMATS.values()].map((format) => format.readUsage(block));
+  return readings.reduce((best, reading) => (known(reading) > known(best) ? reading : best));
+}

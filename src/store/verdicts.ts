@@ -1,0 +1,42 @@
+import { pMapIterable } from "p-map";
+import { Verdict } from "../core/trial.ts";
+import { CHUNK_ROWS, type FrozenEntry, type Row } from "../suite/snapshot.ts";
+import { readChunk } from "./blobs.ts";
+import type { RunSpec } from "./run-spec.ts";
+import type { Shard, Store } from "./store.ts";
+
+const SHARDS_AT_ONCE = 8;
+
+export const readVerdicts = async (store: Store, shard: Shard): Promise<Verdict[]> =>
+  (await store.verdicts(shard).all()).map((verdict) => Verdict.parse(verdict));
+
+export const shardsAt = ({ id, snapshot }: RunSpec, chunk: number): Shard[] =>
+  snapshot.entries.flatMap((_, entry) =>
+    Array.from({ length: snapshot.seeds }, (_, at) => ({ run: id, entry, seed: at + 1, chunk })),
+  );
+
+export const readShards = (store: Store, shards: Shard[]): AsyncIterable<{ shard: Shard; verdicts: Verdict[] }> =>
+  pMapIterable(shards, async (shard) => ({ shard, verdicts: await readVerdicts(store, shard) }), {
+    concurrency: SHARDS_AT_ONCE,
+  });
+
+export interface StoredTrial {
+  row: Row;
+  entry: FrozenEntry;
+  seed: number;
+  verdict: Verdict;
+}
+
+/** Every verdict with its case, in an order that does not depend on when it was written. */
+export async function* readTrials(store: Store, spec: RunSpec): AsyncIterable<StoredTrial> {
+  for (const chunk of spec.snapshot.chunks.keys()) {
+    const rows = await readChunk(store, spec.snapshot, chunk);
+    for await (const { shard, verdicts } of readShards(store, shardsAt(spec, chunk))) {
+      const entry = spec.snapshot.entries[shard.entry];
+      for (const verdict of verdicts.sort((one, other) => one.row - other.row)) {
+        const row = rows[verdict.row % CHUNK_ROWS]?.[1];
+        if (row && entry) yield { row, entry, seed: shard.seed, verdict };
+      }
+    }
+  }
+}

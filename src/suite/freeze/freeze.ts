@@ -1,0 +1,94 @@
+import { hashOf, sha256 } from "../../core/hash.ts";
+import { MOST_ANSWER_CHARS } from "../../core/limits.ts";
+import type { Model, Price } from "../../core/model.ts";
+import { KIND_NAMES, kindOf } from "../../entries/entry.ts";
+import { Problems } from "../../files/problems.ts";
+import { providerHint } from "../../providers/lookup.ts";
+import { quoted } from "../../text/abridge.ts";
+import type { Suite } from "../load/load.ts";
+import type { Settings } from "../settings.ts";
+import { CHUNK_ROWS, type Frozen, type FrozenEntry, type Row } from "../snapshot.ts";
+import { needsJudge } from "../validate/cases.ts";
+import { entryHash, hashesOf, judgeHashOf } from "./fingerprint.ts";
+import { orderRows } from "./order.ts";
+
+type PriceOf = (model: Model) => Promise<Price | undefined>;
+
+const MOST_ANSWERS = 100;
+function answerSetOf(rows: Row[]): string[] | undefined {
+  const answers = [...new Set(rows.flatMap(({ expected }) => expected ?? []))];
+  return answers.length <= MOST_ANSWERS && answers.every(({ length }) => length <= MOST_ANSWER_CHARS)
+    ? answers
+    : undefined;
+}
+
+/** Fixes all that a run depends on, before any output exists. The same suite always gives the same snapshot. */
+export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
+  const cases = suite.cases.map((placed) => placed.case);
+  const judge = needsJudge(suite.settings, cases) ? suite.settings.judge : undefined;
+  const settings = await priced({ ...suite, settings: { ...suite.settings, judge } }, priceOf);
+  const { ordered, rows, looks } = orderRows(settings, cases);
+
+  const writers = new Map<string, () => string>();
+  /** Names a blob for each chunk of rows. Its text is made again when it is asked for, rather than kept. */
+  const blobsOf = (record: (row: Row, index: number) => object | undefined): string[] =>
+    Array.from({ length: Math.ceil(ordered.length / CHUNK_ROWS) }, (_, chunk) => {
+      const start = chunk * CHUNK_ROWS;
+      const write = (): string =>
+        ordered
+          .slice(start, start + CHUNK_ROWS)
+          .flatMap((row, offset) => record(row, start + offset) ?? [])
+          .map((line) => `${JSON.stringify(line)}\n`)
+          .join("");
+      const name = sha256(write());
+      writers.set(name, write);
+      return name;
+    });
+
+  const entries = settings.entries.map((entry): FrozenEntry => {
+    const recorded = suite.recorded.get(entry.id)?.map((outputs) =>
+      blobsOf(({ id }, row) => {
+        const recording = outputs.get(id);
+        return recording && { row, ...recording };
+      }),
+    );
+    return { ...entry, recorded, hash: entryHash({ ...entry, recorded }, ordered) };
+  });
+  const hashes = hashesOf(settings, cases, ordered);
+  return {
+    snapshot: {
+      version: 1,
+      ...settings,
+      entries,
+      rows,
+      chunks: blobsOf((row) => row),
+      looks,
+      labels: answerSetOf(ordered),
+      hashes,
+      judgeHash: judgeHashOf(settings),
+      fingerprint: hashOf(hashes),
+    },
+    rows: ordered,
+    *blobs() {
+      for (const [name, write] of writers) yield [name, write()];
+    },
+  };
+}
+
+async function priced({ file, settings, lineOf }: Suite, priceOf: PriceOf): Promise<Settings> {
+  const problems = new Problems();
+  async function withPrice<M extends Model>(model: M, ...path: PropertyKey[]): Promise<M> {
+    const { direct } = kindOf(model);
+    const price = model.price ?? (direct ? await priceOf(model) : undefined);
+    if (!price && direct) {
+      const advice = "Add its rates in USD per million tokens, such as `price: { input: 2.5, output: 10 }`.";
+      const message = `No price is known for ${quoted(model.model)}.${providerHint(model.provider, KIND_NAMES)} ${advice}`;
+      problems.add({ file, line: lineOf(path), message });
+    }
+    return { ...model, price };
+  }
+  const entries = await Promise.all(settings.entries.map((entry, index) => withPrice(entry, "entries", index)));
+  const judge = settings.judge && (await withPrice(settings.judge, "judge"));
+  problems.throwIfAny();
+  return { ...settings, entries, judge };
+}

@@ -1,0 +1,46 @@
+import { InputError } from "../../core/errors.ts";
+import type { Fields } from "../../core/fields.ts";
+import { isFields } from "../../core/fields.ts";
+import { put, textFields } from "../../files/written.ts";
+import type { Grader } from "../../grading/grader.ts";
+import { assertionInCell, toGraders } from "./promptfoo-assertion.ts";
+
+/** These change what is sent or how it is graded, so reading on without them would be a different test. */
+const UNSUPPORTED = /^__(prefix|suffix|providerOutput|config:.*)$/i;
+
+/** Takes promptfoo's own fields out of a row: assertions become graders, and the rest plain fields. */
+export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[] } {
+  const fields: Fields = {};
+  const metadata: Fields = {};
+  const assertions: unknown[] = [];
+  for (const [key, value] of Object.entries(row)) {
+    if (key === "assert" && Array.isArray(value)) assertions.push(...value);
+    else if (key === "options" && "vars" in row && isFields(value)) checkOptions(value);
+    else if (!key.startsWith("__")) put(fields, key, value);
+    else if (UNSUPPORTED.test(key)) throw new InputError(`The column ${key} has no equivalent. Remove it.`);
+    else if (/^__expected/i.test(key)) {
+      if (typeof value !== "string") assertions.push({ type: "equals", value });
+      else if (value.trim()) assertions.push(assertionInCell(value));
+    } else if (/^__metadata:/i.test(key)) {
+      const name = key.slice("__metadata:".length).trim();
+      put(metadata, name.replace(/\[\]$/, ""), name.endsWith("[]") ? listIn(String(value)) : value);
+    } else put(fields, key, value);
+  }
+  if (Object.keys(metadata).length > 0) {
+    fields.metadata = { ...(isFields(fields.metadata) ? textFields(fields.metadata) : {}), ...metadata };
+  }
+  return { fields, graders: assertions.flatMap(gradersOf) };
+}
+
+const listIn = (cell: string): string[] => cell.split(/(?<!\\),/).map((item) => item.trim().replaceAll("\\,", ","));
+
+function checkOptions(options: Fields): void {
+  const option = ["prefix", "suffix", "transform", "transformVars", "rubricPrompt"].find((key) => options[key]);
+  if (option) throw new InputError(`\`options.${option}\` has no equivalent. Remove it.`);
+}
+
+function gradersOf(assertion: unknown): Grader[] {
+  const translation = toGraders(assertion);
+  if ("graders" in translation) return translation.graders;
+  throw new InputError(`${translation.unsupported} Replace it with a grader, or remove it.`);
+}
