@@ -1,11 +1,14 @@
 import {
   CORE_SCHEMA,
+  DEFAULT_SCALAR_STYLE_RULES,
+  dump,
   EVENT_ID,
   type Event,
   getScalarValue,
   parseEvents,
   SCALAR_STYLE,
   type ScalarEvent,
+  type ScalarStyleRule,
   YAMLException,
 } from "js-yaml";
 import { FILE_LIMITS, TOO_DEEP } from "./limits.ts";
@@ -66,6 +69,26 @@ export function* documentsIn(path: string, text: string): Generator<Document> {
     start = end;
   }
 }
+
+/** Single quotes only spare escapes. And a block that ends in an empty line would take in those that follow it. */
+const doubleQuote: ScalarStyleRule = (layout) => {
+  const { value } = layout.node;
+  const isBetter = layout.style === SCALAR_STYLE.SINGLE_QUOTED ? !value.includes('"') : value.endsWith("\n\n");
+  if (isBetter) layout.style = SCALAR_STYLE.DOUBLE_QUOTED;
+};
+
+// A prompt with a tab in it should still be written as lines.
+const { doubleQuoteForInvisibles: _, ...USUAL_STYLES } = DEFAULT_SCALAR_STYLE_RULES;
+
+/** YAML for people to read, with no folded lines or aliases. */
+export const yamlText = (value: unknown): string =>
+  dump(value, {
+    schema: CORE_SCHEMA,
+    lineWidth: -1,
+    noRefs: true,
+    skipInvalid: true,
+    scalarStyleRules: [...Object.values(USUAL_STYLES), doubleQuote],
+  });
 
 type Fail = (offset: number, message: string) => never;
 

@@ -1,4 +1,4 @@
-import { stringify } from "yaml";
+import { yamlText } from "../files/yaml.ts";
 import { printable } from "../report/printable.ts";
 import type { Draft } from "./draft.ts";
 
@@ -32,16 +32,14 @@ const commented = (text: string): string =>
     .map((line) => `# ${line}`.trimEnd())
     .join("\n");
 
-const yamlOf = (value: object): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
-
 /** The suite file, with `paragraphs` as comments at its end, where they move no line that a message names. */
 export function suiteText({ suite, toFillIn }: Draft, paragraphs: string[]): string {
   const open: Partial<Draft["suite"]> = toFillIn ?? {};
   return [
-    `# yaml-language-server: $schema=${SCHEMA_FILE}\n${yamlOf({ name: suite.name })}`,
+    `# yaml-language-server: $schema=${SCHEMA_FILE}\n${yamlText({ name: suite.name })}`,
     `${DECISION}\n`,
     ...COMMENTS.flatMap(([key, comment]) => {
-      const [set, unset] = [suite, open].map((part) => (part[key] === undefined ? "" : yamlOf({ [key]: part[key] })));
+      const [set, unset] = [suite, open].map((part) => (part[key] === undefined ? "" : yamlText({ [key]: part[key] })));
       // Under a key that is set already, only the members are added.
       const stub = unset && `${commented((set ? unset.replace(/.*\n/, "") : unset).trimEnd())}\n`;
       return set || stub ? [`# ${comment}\n${set}${stub}`] : [];

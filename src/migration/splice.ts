@@ -1,6 +1,19 @@
+import {
+  CHOMPING_MODE,
+  COLLECTION_STYLE,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  type MappingEvent,
+  parseEvents,
+  SCALAR_STYLE,
+  type ScalarEvent,
+  type SequenceEvent,
+} from "js-yaml";
 import { type Node as JsonNode, parseTree } from "jsonc-parser";
-import { isMap, isNode, isScalar, isSeq, parseDocument, stringify } from "yaml";
 import { fold } from "../files/fields.ts";
+import { FILE_LIMITS } from "../files/limits.ts";
+import { yamlText } from "../files/yaml.ts";
 
 // A user's file is edited in place, by position. Parsing and printing it would respell values and move comments.
 
@@ -47,19 +60,71 @@ export function locateJson(text: string, offset = 0): Located {
   return locate(parseTree(text, [], { allowTrailingComma: true }));
 }
 
+/** What lies between the places that the parser gives: up to an empty value, a `|` or `>`, and a closing bracket. */
+const TO_EMPTY_VALUE = /(?:\s|#[^\n]*\n)*[:-][ \t]*/y;
+const TO_BLOCK_SCALAR = /(?:[\s:-]|#[^\n]*\n)*/y;
+const TO_CLOSED = /(?:[\s,]|#[^\n]*\n)*[\]}]/y;
+/** The comments that follow a map, and are indented as far as its keys, belong to it. */
+const commentsFrom = (column: number): RegExp => new RegExp(`(?:\\s*(?<=\\n {${column},})#.*| +#.*)*`, "y");
+
+/** Nothing is found in a text that does not parse. */
 export function locateYaml(text: string): Located {
-  const locate = (node: unknown): Located => {
-    const [start = 0, end = 0] = (isNode(node) && node.range) || [];
-    if (isSeq(node)) return { start, end, block: !node.flow, items: node.items.map(locate) };
-    if (!isMap(node)) return { start, end };
-    const members = node.items.map(({ key, value }) => ({
-      key: isScalar(key) ? String(key.value) : "",
-      start: locate(key).start,
-      value: locate(value),
-    }));
-    return { start, end, block: !node.flow, members };
+  let events: Iterator<Event, undefined>;
+  try {
+    events = parseEvents(text, { maxDepth: 2 * FILE_LIMITS.nesting }).values();
+  } catch {
+    return { start: 0, end: 0 };
+  }
+  /** The end of the last value. */
+  let at = 0;
+  const after = (gap: RegExp): number => {
+    gap.lastIndex = at;
+    return gap.test(text) ? gap.lastIndex : at;
   };
-  return locate(parseDocument(text, { uniqueKeys: false }).contents);
+
+  function scalar({ style, chomping, valueStart, valueEnd }: ScalarEvent): Span {
+    if (valueStart < 0) return { start: after(TO_EMPTY_VALUE), end: after(TO_EMPTY_VALUE) };
+    if (style === SCALAR_STYLE.PLAIN) return { start: valueStart, end: valueEnd };
+    if (style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED) {
+      return { start: valueStart - 1, end: valueEnd + 1 };
+    }
+    const body = text.slice(valueStart, valueEnd);
+    const end = valueStart + (chomping === CHOMPING_MODE.KEEP ? body : body.trimEnd()).length;
+    return { start: after(TO_BLOCK_SCALAR), end };
+  }
+
+  function collection({ type, style, start }: SequenceEvent | MappingEvent): Located {
+    const block = style === COLLECTION_STYLE.BLOCK;
+    // The pair in `[a: b]` has no brackets of its own.
+    const bracketed = !block && /[[{]/.test(text.charAt(start));
+    at = bracketed ? start + 1 : start;
+    const items: Located[] = [];
+    const members: Located["members"] = [];
+    for (let first = next(); first; first = next()) {
+      if (type === EVENT_ID.SEQUENCE) items.push(first);
+      else members.push({ key: first.text ?? "", start: first.start, value: next() ?? first });
+    }
+    if (bracketed) at = after(TO_CLOSED);
+    if (type === EVENT_ID.SEQUENCE) return { start, end: at, block, items };
+    return { start, end: block ? after(commentsFrom(start - lineStart(text, start))) : at, block, members };
+  }
+
+  /** Undefined at the end of a collection. */
+  function next(): (Located & { text?: string }) | undefined {
+    const { value: event } = events.next();
+    if (!event || event.type === EVENT_ID.POP) return undefined;
+    if (event.type === EVENT_ID.DOCUMENT) return next();
+    if (event.type === EVENT_ID.ALIAS) {
+      at = event.anchorEnd;
+      return { start: event.anchorStart - 1, end: at };
+    }
+    at = Math.max(at, event.anchorEnd, event.tagEnd);
+    const found =
+      event.type === EVENT_ID.SCALAR ? { ...scalar(event), text: getScalarValue(text, event) } : collection(event);
+    at = found.end;
+    return found;
+  }
+  return next() ?? { start: 0, end: 0 };
 }
 
 export const memberOf = (map: Located | undefined, key: string): Located | undefined =>
@@ -77,7 +142,7 @@ function lineEnd(text: string, at: number): { at: number; eol: string } {
 
 /** Plain where YAML reads it back as the same text, in brackets too. */
 export const spell = (value: string, json: boolean): string =>
-  !json && /^[\w./-]+$/.test(value) && stringify(value) === `${value}\n` ? value : JSON.stringify(value);
+  !json && /^[\w./-]+$/.test(value) && yamlText(value) === `${value}\n` ? value : JSON.stringify(value);
 
 /** What stands between the entries of a list or map in brackets, going by the one that starts at `start`. */
 function separatorBefore(text: string, start: number, spaced: boolean): string {

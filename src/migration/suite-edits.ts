@@ -1,5 +1,5 @@
-import { parse } from "yaml";
 import { FileError } from "../files/problems.ts";
+import { documentsIn } from "../files/yaml.ts";
 import { canonical } from "../suite/hash.ts";
 import {
   appendItem,
@@ -42,9 +42,10 @@ function meant(before: Written, { entries, firstVariant, addedCaseFile, droppedC
   };
 }
 
-function valueIn(text: string): unknown {
+function valueIn(path: string, text: string): unknown {
   try {
-    return parse(text, { merge: true, logLevel: "error", maxAliasCount: -1 });
+    const [document] = documentsIn(path, text);
+    return document?.value;
   } catch {
     return undefined;
   }
@@ -72,8 +73,8 @@ export async function editSuite(path: string, change: SuiteChange): Promise<Edit
   }
   apply("cases", (cases) => removeItems(text, cases, (at) => droppedCaseFiles.includes(at)));
 
-  const written = valueIn(before) as Written | undefined;
-  if (written && canonical(valueIn(text)) === canonical(meant(written, change))) return edit(text);
+  const written = valueIn(path, before) as Written | undefined;
+  if (written && canonical(valueIn(path, text)) === canonical(meant(written, change))) return edit(text);
   const advice = "Spell out any anchors in `entries`, `variants` and `cases`, and try again. Nothing was written.";
   throw new FileError(path, undefined, `This file cannot be edited without changing something else in it. ${advice}`);
 }

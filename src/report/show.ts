@@ -1,5 +1,5 @@
-import { stringify } from "yaml";
 import { count, duration, plural, usd } from "../analysis/format.ts";
+import { yamlText } from "../files/yaml.ts";
 import type { Grade } from "../grading/grade.ts";
 import type { Transcript } from "../store/trial.ts";
 import { type Table, tabulate } from "./table.ts";
@@ -50,7 +50,7 @@ export function renderCase({ row, question, trials }: CaseView, nameOf: (entry: 
   // Seeds send the same request, so each distinct one is printed once.
   function requestLines(title: string, { request }: Transcript, place: string): string[] {
     if (!request) return [];
-    const text = stringify(request, { lineWidth: 0 });
+    const text = yamlText(request);
     const earlier = seen.get(text);
     if (earlier) return [`${title}: the same as for ${earlier}`];
     seen.set(text, place);

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { stringify } from "csv-stringify/sync";
+import * as yaml from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
-import * as yaml from "yaml";
 import { packageFile } from "../../src/package-root.ts";
 import { bakeoff, scratch } from "../support/cli.ts";
 import { able, rightAnswer, simulate, simulatedSuite, tickets } from "../support/simulated.ts";
@@ -58,17 +58,17 @@ test.each(PAGES)("the links of %s lead somewhere, and its commands and flags exi
 test("the README takes a spreadsheet to a decision", async () => {
   enter(scratch({ "cases.csv": stringify(tickets(12), { header: true }) }));
   await bakeoff(["init", "starter"]);
-  const { entries } = yaml.parse(readFileSync("starter/suite.yaml", "utf8"));
+  const { entries } = yaml.load(readFileSync("starter/suite.yaml", "utf8"));
   await follow("README.md", (await simulate(Object.fromEntries(entries.map(({ model }) => [model, rightAnswer])))).env);
 });
 
 test("the suite in suites.md runs", async () => {
   const [suite, tools] = blocksOf("docs/suites.md", "yaml");
-  const { entries, ...settings } = yaml.parse(suite);
+  const { entries, ...settings } = yaml.load(suite);
   const dir = scratch({
     "suite.yaml": suite,
     "cases.jsonl": [{ input: "A cracked pane.", expected: "pay" }],
-    "tools.json": { ...settings, entries, ...yaml.parse(tools), cases: "tools.jsonl" },
+    "tools.json": { ...settings, entries, ...yaml.load(tools), cases: "tools.jsonl" },
     "tools.jsonl": blocksOf("docs/suites.md", "json")[0],
   });
   const model = ({ tools, toolResults }) =>
@@ -89,8 +89,8 @@ test.each(["running", "diagnosing", "report"])("the commands of %s.md run", asyn
     settings: { graders: [{ type: "exact" }, { type: "judge", rubric: "It names a colour." }] },
   });
   enter(dir);
-  const { watch } = yaml.parse(blocksOf("docs/running.md", "yaml")[0]);
-  writeFileSync("suite.yaml", yaml.stringify({ ...suite, watch: { ...watch, lines: [] } }));
+  const { watch } = yaml.load(blocksOf("docs/running.md", "yaml")[0]);
+  writeFileSync("suite.yaml", yaml.dump({ ...suite, watch: { ...watch, lines: [] } }));
   for (const id of ["last-month", "my-run"]) await bakeoff(["run", "suite.yaml", "--id", id], { env });
   await follow(`docs/${name}.md`, env);
 });

@@ -1,6 +1,6 @@
 import { stringify as csv } from "csv-stringify/sync";
 import { strToU8, zipSync } from "fflate";
-import { stringify as yaml } from "yaml";
+import { dump } from "js-yaml";
 import { jsonl } from "../support/cli.ts";
 
 const xml = (text) => text.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`).replace(/_(?=x)/g, "_x005F_");
@@ -29,7 +29,7 @@ function table(rows) {
 export const FORMATS = {
   jsonl,
   json: (rows) => JSON.stringify(rows, null, 2),
-  yaml: (rows) => yaml(rows, { defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true }),
+  yaml: (rows) => dump(rows, { forceQuotes: true, quoteStyle: "double", skipInvalid: true }),
   csv: (rows) => csv(table(rows)),
   tsv: (rows) => csv(table(rows), { delimiter: "\t" }),
   xlsx: (rows) => workbook(table(rows).map(textRow).join("")),

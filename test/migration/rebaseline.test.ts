@@ -1,9 +1,9 @@
 import { appendFileSync, chmodSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { dump, load } from "js-yaml";
 import { expect, test } from "vitest";
-import { parse, stringify } from "yaml";
-import { appendItem, applySplices, locateYaml, removeItems } from "../../src/migration/splice.ts";
+import { appendItem, applySplices, locateYaml, removeItems, setMembers } from "../../src/migration/splice.ts";
 import { loadSuite } from "../../src/suite/load.ts";
 import { bakeoff, scratch } from "../support/cli.ts";
 import { filesIn, rowsOf, sentence, textOf } from "./support.ts";
@@ -177,7 +177,9 @@ test("any items can be cut from a list in any style, and one added", () => {
   const styles = [
     [JSON.stringify, JSON.parse],
     [(value) => JSON.stringify(value, null, 2), JSON.parse],
-    [(value) => stringify(value, { blockQuote: false }), parse],
+    [(value) => dump(value, { forceQuotes: true }), load],
+    [dump, load],
+    [(value) => dump(value, { flowLevel: 0 }), load],
   ];
   const property = fc.property(fc.array(item), fc.nat(), fc.constantFrom(...styles), (drawn, place, [write, read]) => {
     const items = drawn.toSpliced(place % (drawn.length + 1), 0, { goes: false, text: "kept" });
@@ -190,4 +192,19 @@ test("any items can be cut from a list in any style, and one added", () => {
     expect(read(grown)).toEqual([...items.filter(({ goes }) => !goes), "new"]);
   });
   fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  ["an empty value", "role: # to: do\nid: a\n", "role: new # to: do\nid: a\n"],
+  ["a quoted one with an anchor", 'role: &r "old" # why\n', "role: &r new # why\n"],
+  ["a block of text", "role: >- # a | b\n  old\n\nid: a\n", "role: new\n\nid: a\n"],
+  ["brackets with a comment", "{ id: [a: b, # ]\n  ] }", "{ id: [a: b, # ]\n  ], role: new }"],
+])("a member is set beside or in place of %s", (_, before, after) => {
+  expect(applySplices(before, setMembers(before, locateYaml(before), { role: "new" }))).toBe(after);
+});
+
+test("an item that is cut takes its own comments with it, and no others", () => {
+  const text = "- id: a\n  # About a.\n# About b.\n- id: b\n";
+  const splices = removeItems(text, locateYaml(text), (at) => at === 0);
+  expect(applySplices(text, splices)).toBe("# About b.\n- id: b\n");
 });

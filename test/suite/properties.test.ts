@@ -1,6 +1,6 @@
 import fc from "fast-check";
+import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { stringify } from "yaml";
 import { InputError } from "../../src/errors.ts";
 import { FORMATS } from "../files/formats.ts";
 import { frozen, load, numbered, RECORDED, SETTINGS } from "./suites.ts";
@@ -95,7 +95,7 @@ test.each(EXTENSIONS)("a mangled %s file loads or is refused as bad input", asyn
 });
 
 test("a mangled suite file loads or is refused as bad input", async () => {
-  const content = stringify(SETTINGS);
+  const content = dump(SETTINGS);
   const property = fc.asyncProperty(edits, (changes) =>
     loadsOrIsRefused({ files: { "suite.yaml": mangled(content, changes) } }),
   );

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { dump } from "js-yaml";
 import { expect } from "vitest";
-import { stringify } from "yaml";
 import { InputError } from "../../src/errors.ts";
 import { freeze } from "../../src/suite/freeze.ts";
 import { loadSuite } from "../../src/suite/load.ts";
@@ -25,7 +25,7 @@ export const numbered = (count, extra = () => ({})) =>
 
 /** `settings` are laid over a small valid suite, unless they are the suite's whole text. */
 export function load({ settings = {}, cases = numbered(3), files = {}, options } = {}) {
-  const text = typeof settings === "string" ? settings : stringify({ ...SETTINGS, ...settings });
+  const text = typeof settings === "string" ? settings : dump({ ...SETTINGS, ...settings }, { skipInvalid: true });
   return loadSuite(join(scratch({ "suite.yaml": text, "cases.jsonl": cases, ...files }), "suite.yaml"), options);
 }
 
