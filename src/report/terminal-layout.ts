@@ -1,44 +1,23 @@
 import widthOf from "fast-string-width";
+import { wrapAnsi } from "fast-wrap-ansi";
+import alignColumns from "text-table";
 import { abridge, oneLine } from "./abridge.ts";
 import { printable } from "./printable.ts";
 import { inline, splitTable, type Table } from "./table.ts";
 
 const GUTTER = 2;
 
-/** A `command` counts as one word, so that it can be copied whole. */
-const WORD = /(?:`[^`]{1,200}`|[^ ])+/g;
-
-function piecesOf(word: string, width: number): string[] {
-  if (widthOf(word) <= width) return [word];
-  if (word.includes(" ")) return word.split(" ").flatMap((part) => piecesOf(part, width));
-  const pieces: string[] = [];
-  let piece = "";
-  for (const char of word) {
-    if (widthOf(piece + char) > width) {
-      pieces.push(piece);
-      piece = "";
-    }
-    piece += char;
-  }
-  return [...pieces, piece];
-}
+const NO_BREAK_SPACE = "\u00a0";
 
 /** One paragraph. Lines after the first hang under the end of `lead`. */
 export function wrap(text: string, width: number, lead = ""): string {
   const room = width - lead.length;
-  const lines: string[] = [];
-  let line = "";
-  let used = 0;
-  for (const piece of (printable(oneLine(text)).match(WORD) ?? []).flatMap((word) => piecesOf(word, room))) {
-    const size = widthOf(piece);
-    if (line && used + size > room) {
-      lines.push(line);
-      [line, used] = ["", 0];
-    }
-    line += line ? ` ${piece}` : piece;
-    used += size + 1;
-  }
-  return lead + [...lines, line].join(`\n${" ".repeat(lead.length)}`);
+  // A `command` that fits on a line counts as one word, so that it can be copied whole.
+  const words = printable(oneLine(text)).replace(/(?:`[^`]{1,200}`|[^ ])+/g, (word) =>
+    widthOf(word) <= room ? word.replaceAll(" ", NO_BREAK_SPACE) : word,
+  );
+  const lines = wrapAnsi(words, room, { hard: true }).replaceAll(NO_BREAK_SPACE, " ");
+  return lead + lines.replaceAll("\n", `\n${" ".repeat(lead.length)}`);
 }
 
 type Lines = string[];
@@ -58,23 +37,23 @@ function linesOf({ columns, rows }: Table, most: number, stacked: boolean): Line
 }
 
 function layOut({ columns }: Table, rows: Lines[][]): string {
-  const widths = columns.map((_, at) => widest(rows, at));
-  const pad = (text: string, at: number): string => {
-    const space = " ".repeat((widths[at] ?? 0) - widthOf(text));
-    return columns[at]?.figure ? space + text : text + space;
-  };
-  const join = (cells: string[]): string => cells.map(pad).join(" ".repeat(GUTTER)).trimEnd();
   const [head = [], ...body] = rows.map((row) =>
     Array.from({ length: Math.max(...row.map((lines) => lines.length)) }, (_, line) =>
-      join(row.map((lines) => lines[line] ?? "")),
+      row.map((lines) => lines[line] ?? ""),
     ),
   );
-  return [...head, join(widths.map((size) => "-".repeat(size))), ...body.flat()].join("\n");
+  const rule = columns.map((_, at) => "-".repeat(widest(rows, at)));
+  return alignColumns([...head, rule, ...body.flat()], {
+    align: columns.map(({ figure }) => (figure ? "r" : "l")),
+    hsep: " ".repeat(GUTTER),
+    stringLength: widthOf,
+  });
 }
 
 /**
  * A table that is too wide continues below, under the same first column. Of the ways to set its cells, from the
- * roomiest to the tightest, it takes the first that needs the fewest such parts.
+ * roomiest to the tightest, it takes the first that needs the fewest such parts. The table libraries do not split a
+ * table, and `table` and `cli-table3` misjudge the width of newer emoji, so a library only aligns the columns.
  */
 export function textTable(table: Table, width: number): string {
   const half = Math.floor((width - GUTTER) / 2);
