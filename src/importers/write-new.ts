@@ -2,7 +2,10 @@ import { lstat, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 
-/** Writes all of the files or none of them, and replaces nothing. */
+/**
+ * Writes all of the files or none of them, and replaces nothing. Unlike `writeAtomically`, it takes back the files and
+ * folders that it made, and needs no hard links.
+ */
 export async function writeNew(dir: string, files: Record<string, string>): Promise<void> {
   const taken: string[] = [];
   for (const name of Object.keys(files)) if (await lstat(join(dir, name)).catch(() => undefined)) taken.push(name);

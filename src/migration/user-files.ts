@@ -1,20 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { randomUUID } from "node:crypto";
-import {
-  access,
-  chmod,
-  constants,
-  link,
-  mkdir,
-  readFile,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from "node:fs/promises";
-import { dirname } from "node:path";
+import { access, constants, readFile, realpath, rm, stat } from "node:fs/promises";
 import { InputError, messageOf } from "../errors.ts";
+import { type FileWrite, writeAtomically } from "../files/atomic-write.ts";
 import { FileError } from "../files/problems.ts";
 import { loadSuite } from "../suite/load.ts";
 
@@ -50,38 +37,24 @@ async function isDone({ path, before, after }: Edit): Promise<boolean> {
   throw new FileError(path, undefined, `${cause}, and try again. Nothing was written.`);
 }
 
-/** All are written aside first. Then each takes its place in one step, in the order given. Gives those that were to do. */
+async function writeOf({ path, before, after, sources = [] }: Edit): Promise<FileWrite> {
+  const isNew = before === undefined;
+  if (!isNew) await access(path, constants.W_OK);
+  let mode = isNew ? 0o666 : (await stat(path)).mode;
+  for (const source of sources) mode &= (await stat(source)).mode | 0o600;
+  return { path: isNew ? path : await realpath(path), text: after, isNew, mode, flush: true };
+}
+
+/** Each takes its place in one step, in the order given. Gives those that were to do. */
 export async function writeEdits(edits: Edit[]): Promise<Edit[]> {
-  const staged: { edit: Edit; path: string; draft: string; isNew: boolean }[] = [];
-  let current = "";
+  const due: Edit[] = [];
+  for (const edit of edits) if (!(await isDone(edit))) due.push(edit);
   try {
-    for (const edit of edits) {
-      current = edit.path;
-      if (await isDone(edit)) continue;
-      const isNew = edit.before === undefined;
-      const path = isNew ? edit.path : await realpath(edit.path);
-      const draft = `${path}.${randomUUID()}.tmp`;
-      await (isNew ? mkdir(dirname(path), { recursive: true }) : access(path, constants.W_OK));
-      staged.push({ edit, path, draft, isNew });
-      let mode = isNew ? 0o666 : (await stat(path)).mode;
-      for (const source of edit.sources ?? []) mode &= (await stat(source)).mode | 0o600;
-      await writeFile(draft, edit.after, { flush: true, mode });
-      if (!isNew) await chmod(draft, mode);
-    }
-    for (const { path, draft, isNew } of staged) {
-      current = path;
-      await (isNew ? link : rename)(draft, path);
-    }
-    return staged.map(({ edit }) => edit);
+    writeAtomically(await Promise.all(due.map(writeOf)));
+    return due;
   } catch (error) {
-    if (error instanceof FileError) throw error;
-    throw new FileError(
-      current,
-      undefined,
-      `The file cannot be written: ${messageOf(error)}. Mend that, and try again.`,
-    );
-  } finally {
-    for (const { draft } of staged) await rm(draft, { force: true });
+    const { path = "" } = error as NodeJS.ErrnoException;
+    throw new FileError(path, undefined, `The file cannot be written: ${messageOf(error)}. Mend that, and try again.`);
   }
 }
 

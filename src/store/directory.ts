@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { writeAtomically } from "../files/atomic-write.ts";
 import { Journal } from "./journal.ts";
 import { shelfPath } from "./keys.ts";
 import type { Files, Records, Store, Transcripts, Verdicts } from "./store.ts";
@@ -10,14 +10,6 @@ import type { Files, Records, Store, Transcripts, Verdicts } from "./store.ts";
 const STALE_LOCK_MS = 3000;
 
 const read = (path: string): string | undefined => (fs.existsSync(path) ? fs.readFileSync(path, "utf8") : undefined);
-
-/** Writes the whole text beside `path`, for the caller to move into place. */
-function draft(path: string, text: string): string {
-  fs.mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.${randomUUID()}.tmp`;
-  fs.writeFileSync(temporary, text);
-  return temporary;
-}
 
 /** False if something is already there. */
 function claim(make: () => void): boolean {
@@ -47,13 +39,10 @@ async function locked<T>(path: string, action: () => T): Promise<T> {
 
 const files = (root: string): Files => ({
   get: async (key) => read(join(root, key)),
-  put: async (key, text) => fs.renameSync(draft(join(root, key), text), join(root, key)),
+  put: async (key, text) => writeAtomically([{ path: join(root, key), text }]),
   async create(key, text) {
     const path = join(root, key);
-    if (fs.existsSync(path)) return read(path) === text;
-    const temporary = draft(path, text);
-    const created = claim(() => fs.linkSync(temporary, path));
-    fs.unlinkSync(temporary);
+    const created = !fs.existsSync(path) && claim(() => writeAtomically([{ path, text, isNew: true }]));
     return created || read(path) === text;
   },
   locate: (key) => join(root, key),
@@ -73,7 +62,7 @@ function records(root: string): Records {
         const before = read(path);
         const value = change(before === undefined ? undefined : schema.parse(JSON.parse(before)));
         const after = JSON.stringify(value);
-        if (after !== before) fs.renameSync(draft(path, after), path);
+        if (after !== before) writeAtomically([{ path, text: after }]);
         return value;
       });
     },
