@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
 import type { Readable } from "node:stream";
+import { text as joined } from "node:stream/consumers";
 import { InputError, messageOf } from "../errors.ts";
 import { FILE_LIMITS, megabytes } from "./limits.ts";
 import { FileError } from "./problems.ts";
@@ -53,6 +54,7 @@ export function lineBreaksIn(text: string): number {
   return count;
 }
 
+// `TextDecoder` does not choose by the byte-order mark. Nor does `iconv-lite`, which also lets bad bytes through.
 const encodingOf = ([first]: Buffer): string => (first === 0xff ? "utf-16le" : first === 0xfe ? "utf-16be" : "utf-8");
 
 /** UTF-8, or UTF-16 with a byte-order mark, in pieces. Every kind of line end arrives as `\n`. */
@@ -89,10 +91,6 @@ export async function* textOf(source: Source): AsyncGenerator<string> {
   decode();
 }
 
-export async function wholeText(source: Source): Promise<string> {
-  let text = "";
-  for await (const piece of textOf(source)) text += piece;
-  return text;
-}
+export const wholeText = (source: Source): Promise<string> => joined(textOf(source));
 
 export const readText = (path: string): Promise<string> => wholeText({ path, maxBytes: FILE_LIMITS.wholeBytes });
