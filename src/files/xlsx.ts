@@ -7,6 +7,10 @@ import { type Cells, HEAD_ROWS, headerIndex, usualColumnsIn } from "./table.ts";
 import type { Source } from "./text.ts";
 import { type Attributes, openWorkbook, type Workbook } from "./workbook.ts";
 
+// Libraries unzip, parse the XML and format the numbers, but no whole reader fits. On 100,000 rows this takes 114 MB.
+// @borgar/xlsx-convert takes 1 GB, and SheetJS, whose releases on npm have stopped, 280 MB: neither streams its rows.
+// ExcelJS does, but garbles characters that span two chunks. read-excel-file gives no formats, and `#N/A` as empty.
+
 /** The formats that a workbook names by number alone. 14 and 22 follow the reader's locale, so ISO stands in. */
 const BUILT_IN_FORMATS: Record<number, string> = {
   1: "0",

@@ -15,7 +15,9 @@ import { fold } from "../files/fields.ts";
 import { FILE_LIMITS } from "../files/limits.ts";
 import { yamlText } from "../files/yaml.ts";
 
-// A user's file is edited in place, by position. Parsing and printing it would respell values and move comments.
+// A user's file is edited in place, by position, since no library leaves the rest of it alone. js-yaml drops comments.
+// `yaml`, yaml-diff-patch and yawn-yaml indent it anew and turn `007` into `7`. jsonc-parser's `modify` parses the
+// whole file for each edit, and cutting the last item of `[1,2]` gives `[12]`.
 
 export interface Span {
   start: number;

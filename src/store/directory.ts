@@ -22,6 +22,10 @@ function claim(make: () => void): boolean {
   }
 }
 
+/**
+ * proper-lockfile locks in the same way, and would save nothing: its synchronous form cannot wait, and takes twice the
+ * CPU, while its other form can lose the lock when the event loop is busy. It also patches `process.emit`.
+ */
 async function locked<T>(path: string, action: () => T): Promise<T> {
   const lock = `${path}.lock`;
   fs.mkdirSync(dirname(path), { recursive: true });
