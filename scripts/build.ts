@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build } from "esbuild";
+import { type BundledPackage, billOfMaterials } from "./bill-of-materials.ts";
 
 // Everything is bundled: loading the SDKs file by file would take longer than a small run does, and installing them
 // whole would take 180 MB.
@@ -20,6 +21,8 @@ const bundled = {
   },
 } satisfies BuildOptions;
 
+const packages: BundledPackage[] = [];
+
 /** Bundles into `outdir`, with the licences of the libraries that went in. */
 async function bundle(outdir: string, options: BuildOptions): Promise<void> {
   const { metafile } = await build({ ...bundled, ...options, outdir, metafile: true });
@@ -28,6 +31,7 @@ async function bundle(outdir: string, options: BuildOptions): Promise<void> {
   );
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    packages.push({ name, version, license, outdir });
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
     return [
       `# ${name} ${version} (${license})`,
@@ -65,3 +69,5 @@ for (const [name, make] of Object.entries(TARGETS)) {
   rmSync(`dist/${name}`, { recursive: true, force: true });
   await make(`dist/${name}`);
 }
+// It covers every bundle, so only a whole build can write it.
+if (asked.length === 0) writeFileSync("dist/bom.cdx.json", `${JSON.stringify(billOfMaterials(packages), null, 2)}\n`);

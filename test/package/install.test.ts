@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { Spec, Validation } from "@cyclonedx/cyclonedx-library";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scratch } from "../support/cli.ts";
 
@@ -66,6 +67,28 @@ describe.each([
     const megabytes = (Number.parseInt(inProject("du", "-sk", "node_modules"), 10) * 1024) / 1e6;
     console.log(`The install takes ${megabytes.toFixed(0)} MB.`);
     expect(megabytes).toBeLessThan(140);
+  });
+
+  test("its bill of materials is valid CycloneDX, and lists what each bundle holds", async () => {
+    const shipped = (path) => readFileSync(join(project, "node_modules/bakeoff", path), "utf8");
+    const text = shipped("dist/bom.cdx.json");
+    expect(await new Validation.JsonStrictValidator(Spec.Version.v1dot6).validate(text)).toBeNull();
+
+    const { components } = JSON.parse(text);
+    for (const bundle of ["dist/node", "dist/functions"]) {
+      const listed = components
+        .filter(({ properties }) => properties.some(({ value }) => value === bundle))
+        .map(
+          ({ name, version, licenses: [{ license, expression }] }) =>
+            `# ${name} ${version} (${license?.id ?? expression})`,
+        );
+      expect(new Set(listed)).toEqual(new Set(shipped(`${bundle}/LICENCES.txt`).match(/^# \S+ \d\S* \(.*\)$/gm)));
+    }
+    const { devDependencies } = JSON.parse(shipped("package.json"));
+    const purls = components.map(({ purl }) => purl);
+    expect(purls).toContain(`pkg:npm/commander@${devDependencies.commander}`);
+    expect(purls).toContain(`pkg:npm/%40aws-sdk/client-sesv2@${devDependencies["@aws-sdk/client-sesv2"]}`);
+    expect(purls).not.toContain(`pkg:npm/vitest@${devDependencies.vitest}`);
   });
 
   test("demo, init, plan and run work", () => {
