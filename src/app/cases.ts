@@ -18,7 +18,8 @@ const LISTED = 20;
 async function rowsOf(store: Store, { id: run, snapshot }: RunSpec, id: string): Promise<number[]> {
   const rows: number[] = [];
   for await (const [index, row] of readSnapshotRows(store, snapshot)) {
-    if (row.id === id) rows.push(index);
+    // A terminal shows an accent as one character, however it was stored.
+    if (row.id.normalize() === id.normalize()) rows.push(index);
     if (rows.length > 0 && index >= snapshot.rows.tuning) break;
   }
   if (rows.length > 0) return rows;

@@ -1,6 +1,6 @@
-import { stringify } from "yaml";
 import type { Grade } from "../core/grade.ts";
 import type { Transcript } from "../core/trial.ts";
+import { yamlText } from "../files/yaml.ts";
 import type { CaseView, TrialView } from "../store/case-views.ts";
 import { count, duration, plural, usd } from "../text/format.ts";
 import { type Table, tabulate } from "../text/table.ts";
@@ -50,7 +50,7 @@ export function renderCase({ row, question, trials }: CaseView, nameOf: (entry: 
   // Seeds send the same request, so each distinct one is printed once.
   function requestLines(title: string, { request }: Transcript, place: string): string[] {
     if (!request) return [];
-    const text = stringify(request, { lineWidth: 0 });
+    const text = yamlText(request);
     const earlier = seen.get(text);
     if (earlier) return [`${title}: the same as for ${earlier}`];
     seen.set(text, place);

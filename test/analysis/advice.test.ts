@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { NO_RECORDED_VERDICT } from "../../src/grading/grader-error.ts";
 import { onlineDifference } from "../../src/stats/online.ts";
 import { seededRandom } from "../../src/stats/random.ts";
 import { failing, repeat, run } from "./runs.ts";
@@ -111,10 +112,7 @@ test.each([
   [{ cause: "judge-error", failure: "transient" }, /`bakeoff resume r1` to retry them\. The first/],
   [{ cause: "judge-error" }, /`bakeoff resume r1`.*another judge and run `bakeoff regrade r1 SUITE`/],
   [{ cause: "grader-error" }, /Mend the grader/],
-  [
-    { cause: "grader-error", message: "Inspect recorded no verdict for this output." },
-    /imported run.*grader of their own/,
-  ],
+  [{ cause: "grader-error", failure: NO_RECORDED_VERDICT }, /imported run.*grader of their own/],
 ])("trials with no verdict through %j get their own fix", (invalid, fix) => {
   const verdict = (id) => id === "next" && { status: "invalid", invalid: { message: "Oh.", ...invalid } };
   expect(messageOf(run({ old, next: old }, { verdict }), "grader-errors")).toMatch(fix);

@@ -22,7 +22,7 @@ async function watched({ watch: settings, ...options } = {}) {
   });
   await set.command("push", set.file);
   const mails = [];
-  const { services, runner } = localBackend(set.store, { env: set.env, onInterrupt: () => () => {} });
+  const { services, runner } = localBackend(set.store, set.env, () => () => {});
   const tick = async (days = 0, changes = {}) => {
     const mail = async (sent) => void mails.push(sent);
     return (

@@ -78,7 +78,7 @@ export const comparison = (challenger, against, changes = {}) => ({
   ...changes,
 });
 
-export const report = ({ decision = {}, method = {}, spec = {}, ...changes } = {}) =>
+export const report = ({ decision = {}, method = {}, plan = {}, ...changes } = {}) =>
   Report.parse({
     version: 1,
     run: "run-1",
@@ -90,7 +90,7 @@ export const report = ({ decision = {}, method = {}, spec = {}, ...changes } = {
     simulated: false,
     complete: true,
     halt: null,
-    spec: { statement: "Deploy the winner.", margin: 0.02, ...spec },
+    plan: { statement: "Deploy the winner.", margin: 0.02, ...plan },
     decision: {
       outcome: "switch",
       entry: "next",
@@ -145,7 +145,7 @@ export function fullReport(text = (plain) => plain, { entries = 2, listed = 1 } 
     suite: text("suite").slice(0, 80),
     simulated: true,
     origin: { kind: "watch", earlier: "run-0", trigger: text("An alias moved.") },
-    spec: { statement: text("statement"), minPassRate: 0.8, guardSlices: many((at) => at + text("slice")) },
+    plan: { statement: text("statement"), minPassRate: 0.8, guardSlices: many((at) => at + text("slice")) },
     decision: {
       entry: others[0],
       headline: `Switch to ${others[0]}`,

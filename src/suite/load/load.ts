@@ -4,6 +4,7 @@ import type { Mistake } from "../../core/errors.ts";
 import type { Fields } from "../../core/fields.ts";
 import { isFields } from "../../core/fields.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { kindOf } from "../../entries/entry.ts";
 import { type Recordings, readRecordings } from "../../entries/recordings.ts";
 import { FileError, Problems } from "../../files/problems.ts";
 import { readText } from "../../files/text.ts";
@@ -77,7 +78,7 @@ export async function loadSuite(file: string): Promise<Suite> {
   const ids = whole ? new Set(bare.map(({ id }) => id)) : undefined;
   const recorded = new Map<string, Recordings>();
   for (const [index, entry] of draft.entries.entries()) {
-    if (!entry?.outputs) continue;
+    if (!entry?.outputs || !("outputs" in kindOf(entry).keys)) continue;
     const path = pathFrom(at("entries", index, "outputs"), entry.outputs, problems);
     if (path) recorded.set(entry.id, await readRecordings(path, draft.seeds ?? LIMITS.seeds, ids, problems));
   }
