@@ -1,69 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { extract } from "../../src/grading/extract.ts";
-import { grade } from "../../src/grading/grade.ts";
-import { Grader } from "../../src/grading/grader.ts";
 import { GraderError } from "../../src/grading/grader-error.ts";
 import { judgeMessages, rulingIn } from "../../src/grading/judge-protocol.ts";
-
-const graded = async (grader, output, expected?, more = {}) => {
-  const subject = {
-    case: { id: "c", input: "q", expected, vars: more.vars },
-    output,
-    toolCalls: [],
-    answerSet: ["spam", "ham"],
-    ...more,
-  };
-  return (await grade(Grader.parse(grader), subject)).grade;
-};
-
-describe("number", () => {
-  test.each([
-    ["25", "5", false],
-    ["5", "-5", false],
-    ["-5", "5", false],
-    ["It is −5.", "-5", true],
-    ["a loss of -$5", "-5", true],
-    ["(42).", "42", true],
-    ["1,000", "1000", true],
-    ["1000", "1,000", true],
-    ["$1,234.50", "1234.5", true],
-    ["pages 3-5", "5", true],
-    ["1,2,3", "3", true],
-    ["12,3456", "3456", true],
-    ["about .5", "0.5", true],
-    ["It ends here.5", "5", true],
-    ["42 at first, then 43", "42", false],
-    ["1e3", "1000", true],
-    ["\\boxed{70{,}000}", "70000", true],
-    ["70\\,000 or 70,\\!000", "70000", true],
-    ["70\u202f000", "70000", true],
-    ["-\\$5", "5", false],
-    ["42.0", "42", true],
-    ["12345678901234567891", "12345678901234567890", false],
-  ])("%j against %j: %s", async (output, expected, pass) => {
-    expect((await graded({ type: "number" }, output, expected)).pass).toBe(pass);
-  });
-
-  test("a tolerance includes its edge", async () => {
-    expect((await graded({ type: "number", tolerance: 0.1 }, "1.1", "1")).pass).toBe(true);
-    expect((await graded({ type: "number", tolerance: 0.1 }, "1.11", "1")).pass).toBe(false);
-    expect((await graded({ type: "number", tolerance: 0.01 }, "2500000.02", "2500000.01")).pass).toBe(true);
-  });
-
-  test("no number is a format failure", async () => {
-    expect(await graded({ type: "number" }, "several", "3")).toMatchObject({ pass: false, errorType: "format" });
-  });
-
-  test("any integer is found at the end of a sentence, with or without separators", async () => {
-    const property = fc.asyncProperty(fc.integer(), fc.boolean(), async (value, grouped) => {
-      const output = `From 7 and 12, the total is ${grouped ? value.toLocaleString("en-US") : value}.`;
-      expect((await graded({ type: "number" }, output, `${value}`)).pass).toBe(true);
-      expect((await graded({ type: "number" }, output, `${value + 1}`)).pass).toBe(false);
-    });
-    await fc.assert(property, { seed: 1 });
-  });
-});
+import { graded } from "./graded.ts";
 
 describe("extraction", () => {
   test.each([

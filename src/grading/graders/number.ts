@@ -1,33 +1,42 @@
 import { z } from "zod";
-import { quoted } from "../../text/abridge.ts";
+import { clip, quoted } from "../../text/abridge.ts";
 import { defineGrader } from "../definition.ts";
-import {
-  anyOf,
-  emptyMistake,
-  LONG_INTEGER,
-  MATCHING_KEYS,
-  matchingChecks,
-  usesExpected,
-  wantedBy,
-} from "../matching.ts";
+import { lastBox } from "../markup.ts";
+import { anyOf, emptyMistake, MATCHING_KEYS, matchingChecks, usesExpected, wantedBy } from "../matching.ts";
+import { isWithin, type Rational, rationalOf } from "../numbers/rational.ts";
+import { type Quantity, quantitiesIn } from "../numbers/read.ts";
 
-/** A hyphen after a word or a number, as in "3-5", is not a sign. */
-const NUMBER =
-  /(?:(?<![\p{L}\p{N})])[-−–]\p{Sc}?)?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\p{L}\p{N}.)])\.\d+)(?:e[-+]?\d+)?/giu;
+const TAKEN_BACK = /\b(?:wait|actually|correction|mistake|wrong|incorrect|instead|should be)\b/i;
 
-/** Thousands as LaTeX and typesetters mark them: 70{,}000, 70\,000, 70,\!000, or with a narrow space. */
-const GROUPING = /(?<=\d)(?:\{,\}|\\[, ]|,\\!|[\u00a0\u2009\u202f])(?=\d{3}(?!\d))/g;
+/** The number in the last box, unless the reply goes on to take it back; or else the last number. */
+function answerIn(text: string): Quantity | undefined {
+  const box = lastBox(text);
+  const corrected = box && TAKEN_BACK.test(box.after) ? quantitiesIn(box.after, 1)[0] : undefined;
+  if (!box?.inside.trim() || corrected) return corrected ?? quantitiesIn(text, 1)[0];
+  // A scale word may follow the box, and a minus sign within it is never a bullet.
+  return quantitiesIn(`= ${box.inside}${/^[^\d\n.,:;(]{0,30}/.exec(box.after)?.[0]}`, 1)[0];
+}
 
-const numbersIn = (text: string): string[] =>
-  (text.replace(GROUPING, ",").replaceAll("\\$", "$").match(NUMBER) ?? []).map((number) =>
-    number.replace(/[,\p{Sc}]/gu, "").replace(/[−–]/, "-"),
-  );
+/** Where a reply that goes on after its answer has put it: after "answer is", in bold, or before a closing aside. */
+function offeredIn(text: string): Quantity[] {
+  const announced = text.split(/answer(?: is|\W{0,3}[:=])/i).slice(1);
+  const end = text.trimEnd().slice(-300);
+  const bold = [...end.matchAll(/\*\*([^*\n]*\d[^*\n]*)\*\*/g)].at(-1)?.[1];
+  const beforeAside = /^(.*)\([^()]*\)\W*$/s.exec(end)?.[1];
+  return [
+    ...quantitiesIn(announced.at(-1)?.slice(0, 100) ?? "").slice(0, 1),
+    ...[bold, beforeAside].flatMap((part) => quantitiesIn(part ?? "", 1)),
+  ];
+}
 
-/** A unit or a currency may stand beside it. `1,5` and `3/4` are two numbers, of which the grader would read one. */
-const isNumber = (text: string): boolean => /^\D*(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?\D*$/i.test(text);
+/** A unit or a currency may stand beside it. */
+function expectedIn(value: string): Quantity | undefined {
+  const [only, second] = quantitiesIn(value, 2);
+  return only?.value && !second ? only : undefined;
+}
 
 const notANumber = (value: string): string | undefined =>
-  isNumber(value)
+  expectedIn(value)
     ? undefined
     : `\`number\` needs one number as the expected answer, such as 1,250.5, not ${quoted(value)}.`;
 
@@ -42,27 +51,23 @@ export const number = defineGrader({
   comparesWithExpected: usesExpected,
 
   grade(grader, answer, subject) {
-    const [{ tolerance }, wanted] = [grader, wantedBy(grader, subject.case)];
-    const isRight = (given: string | undefined): boolean =>
-      wanted
-        .flatMap((one) => numbersIn(one).slice(-1))
-        .some((target) => {
-          if (given === undefined) return false;
-          if (tolerance === 0 && LONG_INTEGER.test(target)) return given === target;
-          // 1.1 − 1 is a shade over 0.1 in binary.
-          return (
-            Math.abs(Number(given) - Number(target)) <=
-            tolerance + (tolerance && 4 * Number.EPSILON * (tolerance + Math.abs(Number(target))))
-          );
-        });
-    const last = numbersIn(answer.text).at(-1);
-    if (last === undefined) return { pass: false, reason: "Holds no number.", unreadable: true };
-    if (isRight(last)) return { pass: true, reason: `The last number is ${last}.` };
-    const announced = answer.text
-      .split(/answer(?: is|\W{0,3}[:=])/i)
-      .slice(1)
-      .at(-1);
-    const missed = announced !== undefined && isRight(numbersIn(announced)[0]);
-    return { pass: false, reason: `The last number is ${last}, not ${anyOf(wanted)}.`, missed };
+    const wanted = wantedBy(grader, subject.case);
+    const targets = wanted.flatMap((one) => expectedIn(one) ?? []);
+    const tolerance = rationalOf(grader.tolerance);
+    const meets = (a: Rational | undefined, b: Rational | undefined): boolean =>
+      a !== undefined && b !== undefined && isWithin(a, b, tolerance);
+    const isRight = (value: Rational | undefined): boolean => targets.some((target) => meets(value, target.value));
+
+    const given = answerIn(answer.text);
+    if (!given) return { pass: false, reason: "Holds no number.", unreadable: true };
+    const written = clip(given.written, 60);
+    if (isRight(given.value)) return { pass: true, reason: `The last number is ${written}.` };
+    const missed =
+      given.otherwise.some(isRight) ||
+      targets.some(({ otherwise }) => otherwise.some((value) => meets(given.value, value))) ||
+      offeredIn(answer.text).some(({ value }) => isRight(value));
+    return given.value
+      ? { pass: false, reason: `The last number is ${written}, not ${anyOf(wanted)}.`, missed }
+      : { pass: false, reason: `Ends in an expression, list or range, at ${written}.`, unreadable: true, missed };
   },
 });
