@@ -1,14 +1,18 @@
 const folds = new Map<string, string>();
 const MOST_FOLDS = 10_000;
 
-/** Makes `Bound To `, `bound_to` and `boundTo` the same name. */
+/** Makes `Bound To `, `bound_to` and `boundTo` the same name. Its source also runs in the scripts' sandbox. */
+export const foldName = (name: string): string =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=[a-z\d])[\s_-]+/g, "");
+
+/** The same, remembered, since every row repeats its names. */
 export function fold(name: string): string {
   let folded = folds.get(name);
   if (folded === undefined) {
-    folded = name
-      .trim()
-      .toLowerCase()
-      .replace(/(?<=[a-z\d])[\s_-]+/g, "");
+    folded = foldName(name);
     if (folds.size < MOST_FOLDS) folds.set(name, folded);
   }
   return folded;

@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
-
 export function tryJson(text: string): { value: unknown } | undefined {
   try {
     return { value: JSON.parse(text) };
@@ -11,15 +9,21 @@ export function tryJson(text: string): { value: unknown } | undefined {
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
-/** A template can give only text, so a number or boolean equals the text that spells it. */
-const spells = (text: unknown, value: unknown): boolean =>
-  typeof text === "string" &&
-  (typeof value === "number" || typeof value === "boolean") &&
-  tryJson(text)?.value === value;
+/** A template can give only text, so a wanted text also equals the JSON value that it spells. */
+function fits(given: unknown, wanted: unknown): boolean {
+  if (given === wanted) return true;
+  if (typeof given === "string")
+    return ["number", "boolean"].includes(typeof wanted) && tryJson(given)?.value === wanted;
+  if (typeof wanted === "string") {
+    const spelt = tryJson(wanted);
+    return spelt !== undefined && typeof spelt.value !== "string" && fits(given, spelt.value);
+  }
+  if (!isObject(given) || !isObject(wanted) || Array.isArray(given) !== Array.isArray(wanted)) return false;
+  return Object.keys(given).length === Object.keys(wanted).length && hasArguments(given, wanted);
+}
 
 /** Whether a tool call passed each of the wanted arguments. */
 export const hasArguments = (given: unknown, wanted: Record<string, unknown>): boolean =>
-  Object.entries(wanted).every(([name, value]) => {
-    if (!isObject(given) || !Object.hasOwn(given, name)) return false;
-    return isDeepStrictEqual(given[name], value) || spells(value, given[name]) || spells(given[name], value);
-  });
+  Object.entries(wanted).every(
+    ([name, value]) => isObject(given) && Object.hasOwn(given, name) && fits(given[name], value),
+  );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withThinkingApart } from "./thinking.ts";
 
 /** Token counts under one rule for all vendors: `input` includes the cached tokens, `output` the reasoning. */
 export const Usage = z.object({
@@ -20,17 +21,20 @@ export type Stop = z.infer<typeof Stop>;
 export const ToolCall = z.object({ id: z.string(), name: z.string(), arguments: z.unknown() });
 export type ToolCall = z.infer<typeof ToolCall>;
 
-export const Reply = z.object({
-  /** The final answer alone. */
-  text: z.string(),
-  /** Thinking and commentary: stored, never graded. */
-  thinking: z.string().optional(),
-  toolCalls: z.array(ToolCall),
-  stop: Stop,
-  vendorStop: z.string().nullable(),
-  servedModel: z.string().nullable(),
-  usage: Usage.nullable(),
-});
+/** An earlier release may have stored thinking in the text, so it is taken out whenever a reply is read. */
+export const Reply = z
+  .object({
+    /** The final answer alone. */
+    text: z.string(),
+    /** Thinking and commentary: stored, never graded. */
+    thinking: z.string().optional(),
+    toolCalls: z.array(ToolCall),
+    stop: Stop,
+    vendorStop: z.string().nullable(),
+    servedModel: z.string().nullable(),
+    usage: Usage.nullable(),
+  })
+  .overwrite(withThinkingApart);
 export type Reply = z.infer<typeof Reply>;
 
 export const RecordedOutput = z.object({
@@ -39,5 +43,7 @@ export const RecordedOutput = z.object({
   stop: Stop.exclude(["tool-call", "unknown"]),
   usage: Usage.optional(),
   latencyMs: z.number().optional(),
+  /** Absent means unknown. They are read only for a suite that grades them. */
+  toolCalls: z.array(ToolCall).optional(),
 });
 export type RecordedOutput = z.infer<typeof RecordedOutput>;

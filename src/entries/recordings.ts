@@ -9,20 +9,30 @@ import { readRows } from "../files/rows.ts";
 import { jsonText } from "../files/written.ts";
 import { stopInAnyFormat, usageInAnyFormat } from "../providers/reply.ts";
 import { quoted } from "../text/abridge.ts";
+import { recordedCalls } from "./recorded-calls.ts";
 
 export type Recording = Omit<RecordedOutput, "row">;
+
+const NO_CALLS =
+  'A `toolCall` grader needs the tool calls, and no row has any. Add `toolCalls`, as [{"name": …, "arguments": {…}}] or [].';
 
 /** One entry's outputs: at [seed − 1], by case id. */
 export type Recordings = Map<string, Recording>[];
 
-/** `ids` is undefined when the cases could not all be read, and so cannot tell which ids are unknown. */
+/**
+ * `ids` is undefined when the cases could not all be read, and so cannot tell which ids are unknown. Tool calls are read
+ * only if the graders have a use for them, as they are part of the entry's hash.
+ */
 export async function readRecordings(
   file: string,
   seeds: number,
   ids: ReadonlySet<string> | undefined,
   problems: Problems,
+  toolCalls?: "graded" | "read",
 ): Promise<Recordings> {
   const recordings: Recordings = Array.from({ length: seeds }, () => new Map());
+
+  let keepsCalls = false;
 
   function add(row: FileRow): void {
     const id = textAt(row, "id");
@@ -35,7 +45,9 @@ export async function readRecordings(
       throw new InputError(`\`seed\` is ${seed}, but seeds count from 1 to the suite's \`seeds\`, ${seeds}.`);
     if (outputs.has(id))
       throw new InputError(`A duplicate output for ${quoted(id)}, seed ${seed}. Give each its own \`seed\`.`);
-    outputs.set(id, recordingOf(row));
+    const calls = toolCalls && recordedCalls(row);
+    keepsCalls ||= calls !== undefined;
+    outputs.set(id, recordingOf(row, calls));
   }
 
   await problems.catching(async () => {
@@ -50,7 +62,10 @@ export async function readRecordings(
       }
     }
     if (rows === 0) throw new FileError(file, undefined, "The file holds no outputs.");
+    if (toolCalls === "graded" && !keepsCalls) throw new FileError(file, undefined, NO_CALLS);
   });
+  // Vendors leave the field out of a reply that calls nothing.
+  if (keepsCalls) for (const outputs of recordings) for (const each of outputs.values()) each.toolCalls ??= [];
   return recordings;
 }
 
@@ -85,17 +100,29 @@ function stopOf(row: FileRow): Recording["stop"] {
   return "finished";
 }
 
-function recordingOf(row: FileRow): Recording {
+function recordingOf(row: FileRow, toolCalls: Recording["toolCalls"]): Recording {
   const stop = stopOf(row);
-  const mayBeEmpty = stop !== "finished" || row.blank?.some((name) => fold(name) === "output");
+  const mayBeEmpty = stop !== "finished" || toolCalls?.length || row.blank?.some((name) => fold(name) === "output");
   const output = fieldOf(row.fields, "output") ?? (mayBeEmpty ? "" : undefined);
   if (output === undefined) throw new InputError("The row has no `output`. Leave out the row of a missing trial.");
   return {
     output: typeof output === "string" ? output : jsonText(output),
     stop,
     usage: usageOf(fieldOf(row.fields, "usage")),
-    latencyMs: amountOf(fieldOf(row.fields, "latencyMs"), "latencyMs"),
+    latencyMs: latencyOf(row),
+    ...(toolCalls && { toolCalls }),
   };
+}
+
+/** Where commas do not separate cells, a point may mark thousands. From 100.000 up, it is a likely time as it stands. */
+function latencyOf(row: FileRow): number | undefined {
+  const written = textAt(row, "latencyMs") ?? "";
+  if ((row.separator ?? ",") === "," || !/^[1-9]\d?\.\d{3}$/.test(written))
+    return amountOf(fieldOf(row.fields, "latencyMs"), "latencyMs");
+  const grouped = written.replace(".", "");
+  throw new InputError(
+    `\`latencyMs\` is ${written}, which in this kind of file may mean ${grouped}. Write ${grouped}, or ${written}0 for a fraction.`,
+  );
 }
 
 function amountOf(value: unknown, name: string): number | undefined {

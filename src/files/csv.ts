@@ -68,7 +68,7 @@ export async function* csvCells(source: Source, preferred: string): AsyncGenerat
       const line = lineOf(raw);
       if (cells.some((cell) => mergesRows(cell, raw))) throw new FileError(source.path, line, OPEN_QUOTE);
       nextLine += lineBreaksIn(raw);
-      return { line, cells } satisfies Cells as never;
+      return { line, cells, separator: delimiter.at(-1) } satisfies Cells as never;
     },
   });
   parser.write(lead + sample.slice(declared?.[0].length));

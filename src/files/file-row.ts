@@ -7,6 +7,10 @@ export interface FileRow {
   fields: Fields;
   /** Only for a table: the columns whose cell is empty in this row. */
   blank?: string[];
+  /** Only for JSON and YAML: the fields that are null in this row, if any are. */
+  nulls?: string[];
+  /** Only for a table in text: what separates its cells. */
+  separator?: string;
 }
 
 /** Told of a bad row, after which reading goes on. */

@@ -1,13 +1,13 @@
 import { extname } from "node:path";
 import type { Readable } from "node:stream";
-import { fold, isFields } from "../core/fields.ts";
+import { type Fields, fold, isFields } from "../core/fields.ts";
 import type { FileRow, OnProblem } from "./file-row.ts";
 import { JsonError, parseJson } from "./json.ts";
 import { FILE_LIMITS, TOO_LONG } from "./limits.ts";
 import { FileError } from "./problems.ts";
 import { tableRows } from "./table.ts";
 import { type Source, textOf, wholeText } from "./text.ts";
-import { textFields } from "./written.ts";
+import { nullsIn, textFields } from "./written.ts";
 import { documentsIn } from "./yaml.ts";
 
 export interface ReadOptions {
@@ -64,6 +64,11 @@ export async function* readRows(path: string, options: ReadOptions = {}): AsyncG
   }
 }
 
+function rowOf(line: number, parsed: Fields): FileRow {
+  const nulls = nullsIn(parsed);
+  return { line, fields: textFields(parsed), ...(nulls.length > 0 && { nulls }) };
+}
+
 async function* jsonLines(source: Source, onProblem: OnProblem): AsyncGenerator<FileRow> {
   let line = 0;
   let unfinished = "";
@@ -83,7 +88,7 @@ async function* jsonLines(source: Source, onProblem: OnProblem): AsyncGenerator<
         onProblem({ file: source.path, line, message: error.message });
         continue;
       }
-      if (isFields(value)) yield { line, fields: textFields(value) };
+      if (isFields(value)) yield rowOf(line, value);
       else onProblem({ file: source.path, line, message: NOT_A_ROW });
     }
   }
@@ -123,7 +128,7 @@ function* listedRows(
   );
   for (const [index, item] of [wrapped?.[1] ?? document].flat().entries()) {
     const line = lineOf(item, wrapped ? [wrapped[0], index] : [index]);
-    if (isFields(item)) yield { line, fields: textFields(item) };
+    if (isFields(item)) yield rowOf(line, item);
     else if (item !== null) onProblem({ file, line, message: NOT_A_ROW });
   }
 }

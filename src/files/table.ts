@@ -11,6 +11,7 @@ export interface Cells {
   cells: string[];
   /** Why the row cannot be used. */
   fault?: string;
+  separator?: string;
 }
 
 /** The header is looked for among this many rows. */
@@ -51,10 +52,10 @@ export async function* tableRows(
       names = header ? namesOf(path, header) : [];
       rows = rest;
     }
-    for (const { line, cells, fault } of rows) {
+    for (const { line, cells, fault, separator } of rows) {
       const width = widthOf(cells);
       if (fault) onProblem({ file: path, line, message: fault });
-      else if (width <= names.length) yield { line, ...fieldsOf(names, cells) };
+      else if (width <= names.length) yield { line, ...fieldsOf(names, cells), separator };
       else {
         const counts = `This row has ${width} cells, but the header has ${names.length}.`;
         onProblem({

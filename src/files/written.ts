@@ -29,6 +29,8 @@ export function textFields(parsed: Fields): Fields {
   return fields;
 }
 
+export const nullsIn = (parsed: Fields): string[] => Object.keys(parsed).filter((key) => parsed[key] === null);
+
 /** A copy that survives being stored as JSON: a value that would lose its spelling, such as `007`, becomes text. */
 export function storable(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;

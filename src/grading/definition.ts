@@ -28,7 +28,8 @@ export interface Subject {
   output: string;
   /** The answers that the suite's cases expect, if they are few. */
   answerSet: string[];
-  toolCalls: ToolCall[];
+  /** Null where they were not recorded. */
+  toolCalls: ToolCall[] | null;
   latencyMs: number | null;
   /** Uncached, so that a repeat is not graded on the cache that an earlier one filled. */
   costUsd: number | null;
@@ -59,6 +60,8 @@ export interface GraderType<Schema extends z.ZodObject, Own = z.infer<Schema>> {
   templates?(grader: Own): string[];
   /** For one that is handed all of a case's variables: whether it seems to read this one. */
   readsVariable?(grader: Own, name: string): boolean;
+  /** Whether it grades the tool calls, or is handed them and seems to read them. */
+  toolCalls?(grader: Own): "graded" | "read" | undefined;
   /** Whether it passes the case's `expected`, and fails other answers. */
   comparesWithExpected?(grader: Own): boolean;
   /** For one that asks the judge: the rubric's template. */

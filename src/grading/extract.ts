@@ -1,7 +1,8 @@
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { z } from "zod";
 import { isObject } from "../core/json.ts";
-import { jsonIn } from "./json.ts";
+import { type JsonField, jsonField } from "../text/json-tree.ts";
+import { type FoundJson, jsonIn } from "./json.ts";
+import { checkedPattern, escaped, textsFor } from "./pattern.ts";
 import { withTimeLimit } from "./time-limit.ts";
 
 export const Extraction = z.union([
@@ -10,35 +11,48 @@ export const Extraction = z.union([
 ]);
 export type Extraction = z.infer<typeof Extraction>;
 
-export interface Answer {
-  text: string;
-  /** It is a JSON value other than a string, so its spacing and key order mean nothing. */
-  isJson: boolean;
+export type Answer = JsonField;
+
+const keyPattern = (key: string): string => `["'“‘]?${escaped(key)}["'”’]?\\s{0,20}:`;
+
+/** What follows it names its field again, or is JSON that cannot be read. So it was a draft. */
+function isSuperseded(reply: string, { start, source }: FoundJson, path: string[]): boolean {
+  const later = reply.slice(start + source.length);
+  const starts = [0, ...jsonIn(later).flatMap((json) => [json.start, json.start + json.source.length]), later.length];
+  const prose = starts.flatMap((from, index) => (index % 2 ? [] : later.slice(from, starts[index + 1]))).join(" ");
+  const key = path.find((name) => !/^\d+$/.test(name));
+  const isNamed = key === undefined ? /\{\s*\w+\s*:/ : new RegExp(`[{,]\\s*${keyPattern(key)}`);
+  return /\{\s*["'“‘]|\[\s*["'“‘][^\]\n]{0,200}(?:,\s*\]|$)/.test(prose) || isNamed.test(later);
 }
 
 function fromJson(reply: string, field: string): Answer | undefined {
-  const found = jsonIn(reply).reverse();
+  const path = field ? field.split(".") : [];
+  const step = (value: unknown, key: string): unknown =>
+    isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  const found = jsonIn(reply).filter(({ value }) => path.reduce(step, value) !== undefined);
   // In prose, a list is as likely to be a citation.
-  const isList = ({ value }: { value: unknown }): number => Number(Array.isArray(value));
-  for (const { source, value: root } of found.sort((one, other) => isList(one) - isList(other))) {
-    const path: (string | number)[] = [];
-    let value = root;
-    for (const key of field ? field.split(".") : []) {
-      path.push(Array.isArray(value) ? Number(key) : key);
-      value = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-    }
-    if (value === undefined) continue;
-    if (typeof value === "string") return { text: value, isJson: false };
-    // As the model wrote it: a parsed number has lost its trailing zeros and, if long, its last digits.
-    const tree = parseTree(source);
-    const node = tree && findNodeAtLocation(tree, path);
-    if (node) return { text: source.slice(node.offset, node.offset + node.length), isJson: true };
-  }
-  return undefined;
+  const last = found.findLast(({ value }) => !Array.isArray(value)) ?? found.at(-1);
+  return last && !isSuperseded(reply, last, path) ? jsonField(last.source, path) : undefined;
+}
+
+/** What a field seems to hold in JSON that does not parse. It only tells whether a right answer was missed. */
+export function fromBrokenJson(reply: string, field: string): Answer | undefined {
+  const member = new RegExp(
+    `${keyPattern(field.split(".").at(-1) ?? "")}\\s{0,20}(?:"([^"\\n]{0,200})"|'([^'\\n]{0,200})'|([^\\s,}]{1,200}))`,
+    "g",
+  );
+  const last = field ? [...reply.matchAll(member)].at(-1) : undefined;
+  return last && { text: last[1] ?? last[2] ?? last[3] ?? "", isJson: false };
 }
 
 function fromRegex(reply: string, pattern: string): Answer | undefined {
-  const matches = withTimeLimit("The extraction pattern", () => [...reply.matchAll(new RegExp(pattern, "g"))]);
+  const matches = withTimeLimit("The extraction pattern", () => {
+    const compiled = checkedPattern(pattern, "g");
+    return textsFor(pattern, reply).reduce<RegExpExecArray[]>(
+      (found, text) => (found.length > 0 ? found : [...text.matchAll(compiled)]),
+      [],
+    );
+  });
   // A pattern such as `(.*)$` matches once more, on nothing, at the very end.
   const last = matches.findLast(([whole]) => whole !== "") ?? matches.at(-1);
   const text = last && (last.length > 1 ? last[1] : last[0]);

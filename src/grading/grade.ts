@@ -1,9 +1,9 @@
 import type { Grade } from "../core/grade.ts";
 import { clip } from "../text/abridge.ts";
 import type { CheckResult, Subject } from "./definition.ts";
-import { type Answer, extract } from "./extract.ts";
+import { type Answer, extract, fromBrokenJson } from "./extract.ts";
 import type { Grader } from "./grader.ts";
-import { typeOf } from "./grader.ts";
+import { comparesWithExpected, typeOf } from "./grader.ts";
 import { GraderError } from "./grader-error.ts";
 import { wantedBy } from "./matching.ts";
 import { mentionsAlone } from "./missed.ts";
@@ -23,13 +23,20 @@ async function read(grader: Grader, subject: Subject): Promise<[Answer | undefin
   }
 }
 
+/** There was nothing to extract. Is the right answer in the reply all the same? */
+async function missedByExtraction(grader: Grader, subject: Subject): Promise<boolean> {
+  const field = grader.extract && "json" in grader.extract && fromBrokenJson(subject.output, grader.extract.json);
+  if (field && comparesWithExpected(grader)) return (await typeOf(grader).grade(grader, field, subject)).pass;
+  // A grader that only forbids something has missed the answer that the case expects.
+  const sought = grader.not ? [subject.case.expected ?? []].flat() : wantedBy(grader, subject.case);
+  return mentionsAlone(subject.output, sought, subject.answerSet);
+}
+
 /** Throws a `GraderError` where there is no verdict. */
 export async function grade(grader: Grader, subject: Subject): Promise<{ grade: Grade; answer: string | null }> {
   const [answer, found] = await read(grader, subject);
   const pass = !found.unreadable && found.pass !== Boolean(grader.not);
-  // With nothing to extract, a grader that only forbids something has missed the answer that the case expects.
-  const sought = (): string[] => (grader.not ? [subject.case.expected ?? []].flat() : wantedBy(grader, subject.case));
-  const missed = answer ? found.missed && !grader.not : mentionsAlone(subject.output, sought(), subject.answerSet);
+  const missed = answer ? found.missed && !grader.not : await missedByExtraction(grader, subject);
   return {
     answer: answer?.text.trim() ?? null,
     grade: {

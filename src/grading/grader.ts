@@ -29,6 +29,12 @@ export const comparesWithExpected = (grader: Grader): boolean => typeOf(grader).
 
 export const portable = (grader: Grader): Grader => typeOf(grader).portable?.(grader) ?? grader;
 
+/** The most that any of them needs of a trial's tool calls. */
+export function useOfToolCalls(graders: Grader[]): "graded" | "read" | undefined {
+  const uses = graders.map((grader) => typeOf(grader).toolCalls?.(grader));
+  return uses.includes("graded") ? "graded" : uses.find(Boolean);
+}
+
 /** Of a grader, or of the one that gave a grade. */
 export const asksJudge = ({ type }: { type: string }): boolean => TYPES.get(type)?.rubric !== undefined;
 

@@ -15,14 +15,15 @@ export function compileSchema(schema: Schema): Promise<Validator> {
 }
 
 async function compile({ $schema: dialect, ...schema }: Schema): Promise<Validator> {
-  const { validatorFor } = await import("./ajv.ts");
+  const { declareFormats, validatorFor } = await import("./ajv.ts");
   const ajv = validatorFor(String(dialect));
   try {
     if (schema.$async) throw new Error("$async is not supported");
+    declareFormats(ajv, schema);
     const validate = ajv.compile(schema);
     return (value) => (validate(value) ? undefined : inWords(validate.errors?.at(-1)));
   } catch (error) {
-    throw new InputError(`This is not a valid JSON Schema: ${messageOf(error).replace("strict mode: ", "")}.`);
+    throw new InputError(`This is not a valid JSON Schema: ${messageOf(error).replace(/^strict mode: |\.$/g, "")}.`);
   } finally {
     // Another schema may have the same `$id`.
     ajv.removeSchema();

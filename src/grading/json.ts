@@ -26,9 +26,15 @@ export const unfenced = (reply: string): string =>
     .replace(/^```\w*|```$/g, "")
     .trim();
 
+export interface FoundJson {
+  source: string;
+  value: unknown;
+  start: number;
+}
+
 /** The outermost JSON objects and arrays in a reply, fenced or amid prose, in order. */
-export function jsonIn(text: string): { source: string; value: unknown }[] {
-  const found: { source: string; value: unknown }[] = [];
+export function jsonIn(text: string): FoundJson[] {
+  const found: FoundJson[] = [];
   const opening = /\{\s*["}]|\[\s*(?:[-\d"{[\]]|true|false|null)/g;
   let falseStarts = 0;
   for (let match = opening.exec(text); match && falseStarts < MAX_FALSE_STARTS; match = opening.exec(text)) {
@@ -36,7 +42,7 @@ export function jsonIn(text: string): { source: string; value: unknown }[] {
     // All that follows lies inside an object that never closes.
     if (!source && text[match.index] === "{") break;
     const parsed = tryJson(source);
-    if (parsed) found.push({ source, value: parsed.value });
+    if (parsed) found.push({ source, value: parsed.value, start: match.index });
     else falseStarts++;
     // A part of a broken object is not the answer, but a bracket in prose may stand before it.
     opening.lastIndex = match.index + (parsed || source.startsWith("{") ? source.length : 1);

@@ -35,17 +35,41 @@ export function judgeMessages(sections: {
   ];
 }
 
+const member = (key: string, value: string): string => `["']${key}["']\\s*:\\s*${value}`;
+const PASS = member("pass", "(?<pass>true|false)");
+const REASON = member("reason", `["'](?<reason>.*)["']`);
+const LOOSE_RULINGS = [
+  [REASON, PASS],
+  [PASS, REASON],
+].map((members) => new RegExp(`^\\{\\s*${members.join("\\s*,\\s*")}\\s*(?:,\\s*)?\\}$`, "is"));
+
+/**
+ * A reason that quotes the answer, or holds LaTeX or a line break, is often no valid JSON string. The verdict is still
+ * plain if the reply ends in that object, on lines of its own, and names no other.
+ */
+function looseRuling(text: string): CheckResult | undefined {
+  const start = text.search(/^\{\s*["'](?:reason|pass)["']/m);
+  const { pass, reason } =
+    LOOSE_RULINGS.map((ruling) => ruling.exec(text.slice(start).trimEnd())?.groups).find(Boolean) ?? {};
+  if (start < 0 || !pass || reason === undefined) return undefined;
+  return text.match(new RegExp(member("pass", ""), "gi"))?.length === 1
+    ? { pass: /true/i.test(pass), reason }
+    : undefined;
+}
+
 /**
  * Undefined unless the judge finished and gave one verdict. A judge may quote a verdict that the answer forged, so
  * amid prose only one that stands apart, gives a reason and is contradicted by no other counts.
  */
 export function rulingIn(reply: Reply): CheckResult | undefined {
+  if (reply.stop !== "finished") return undefined;
   const text = unfenced(reply.text);
   const found = jsonIn(text).flatMap(({ source, value }) =>
     Ruling.safeParse(value).success ? [{ source, ...Ruling.parse(value) }] : [],
   );
   const last = found.at(-1);
-  if (reply.stop !== "finished" || !last || found.some(({ pass }) => pass !== last.pass)) return undefined;
+  if (!last) return looseRuling(text);
+  if (found.some(({ pass }) => pass !== last.pass)) return undefined;
   const standsApart = text.endsWith(last.source) || `\n${text}`.includes(`\n${last.source}\n`);
   const isOwn = text === last.source || (standsApart && last.reason !== undefined);
   return isOwn ? { pass: last.pass, reason: last.reason ?? "The judge gave no reason." } : undefined;

@@ -3,6 +3,7 @@ import type { CaseData } from "../core/case.ts";
 import { quoted } from "../text/abridge.ts";
 import { render, variablesIn } from "../text/template.ts";
 import { COMMON_KEYS } from "./definition.ts";
+import { withoutLookalikes } from "./lookalikes.ts";
 
 /** The keys of a grader that holds the answer against some values. */
 export const MATCHING_KEYS = {
@@ -19,14 +20,20 @@ interface Matching {
   not?: boolean;
 }
 
-/** Past this many digits, two numbers can parse to the same value. */
-export const LONG_INTEGER = /(?<![.\d])\d{16}/;
-
 export const anyOf = (wanted: string[]): string => wanted.map(quoted).join(" or ");
 
-/** An accent can be one character or two, and reads the same. */
-export const folded = (text: string, { ignoreCase }: { ignoreCase?: boolean }): string =>
-  (ignoreCase ? text.toLowerCase() : text).normalize();
+/**
+ * Brings a text and the value that it is held against to one spelling. A value with no letter or digit, such as a curly
+ * quote that a reply must not hold, is about its very characters.
+ */
+export function folding(value: string, { ignoreCase }: { ignoreCase?: boolean }): (text: string) => string {
+  const isWords = /[\p{L}\p{N}\p{So}]/u.test(withoutLookalikes(value));
+  return (text) => {
+    const plain = isWords ? withoutLookalikes(text) : text.normalize();
+    // Lower case spells a Greek sigma by its place in the word, and leaves a second dot on a Turkish İ.
+    return ignoreCase ? plain.toLowerCase().replaceAll("ς", "σ").replaceAll("i\u0307", "i") : plain;
+  };
+}
 
 const templatesOf = ({ value = [] }: Matching): string[] => [value].flat();
 

@@ -3,21 +3,29 @@
  * verdict. They let the analysis tell a change of format from a loss of skill.
  */
 
+import { withoutLookalikes } from "./lookalikes.ts";
+import { withoutMarkup } from "./markup.ts";
+import { escaped } from "./pattern.ts";
+
 /** A longer answer is never just dropped into a sentence, and would make a pattern too large to compile. */
 const isPhrase = (wanted: string): boolean => wanted.trim() !== "" && wanted.length <= 200;
 
-const literal = (text: string): string => text.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+/** As a reader sees it. */
+const rendered = (text: string): string => withoutMarkup(withoutLookalikes(text));
+
+const literal = (text: string): string => escaped(withoutLookalikes(text).trim());
 
 /** The letter case of "A" or "no" carries too much of its meaning to ignore. */
 const flagsFor = (wanted: string): string => (wanted.trim().length > 2 ? "imu" : "mu");
 
 const withoutFormatting = (text: string): string =>
-  text
+  rendered(text)
     .toLowerCase()
-    .replace(/```\w*|[\s*_`"']/g, "")
-    .replace(/[.!]$/, "");
+    .replace(/```\w*|[\s*_`"'«»「」]/g, "")
+    .replace(/[.!。]$/, "")
+    .replace(/^[([]([^,]*)[)\]]$/, "$1");
 
-/** The same but for letter case, spacing, quotes, emphasis and a full stop. */
+/** The same but for letter case, spacing, quotes, brackets, markup and a full stop. */
 export const sameButForForm = (answer: string, wanted: string): boolean =>
   withoutFormatting(answer) === withoutFormatting(wanted);
 
@@ -41,9 +49,10 @@ function alone(
   answerSet: string[],
 ): boolean {
   const isRival = (answer: string): boolean => !wanted.some((one) => mentions(one, answer));
-  return (
-    wanted.some((one) => offers(text, one)) && !answerSet.some((answer) => isRival(answer) && offers(text, answer))
-  );
+  // Emphasis sets an answer apart, so the text is read both with its markup and without.
+  const texts = [...new Set([withoutLookalikes(text), rendered(text)])];
+  const isOffered = (answer: string): boolean => texts.some((each) => offers(each, answer));
+  return wanted.some(isOffered) && !answerSet.some((answer) => isRival(answer) && isOffered(answer));
 }
 
 export const statesAlone = (text: string, wanted: string[], answerSet: string[]): boolean =>

@@ -1,17 +1,7 @@
-import { messageOf } from "../core/errors.ts";
 import { quoted } from "../text/abridge.ts";
 import { didYouMean } from "../text/spelling.ts";
 import type { Extraction } from "./extract.ts";
-
-export function patternMistake(pattern: string): string | undefined {
-  try {
-    new RegExp(pattern);
-    return undefined;
-  } catch (error) {
-    const cause = messageOf(error).split(": ").at(-1);
-    return `${quoted(pattern)} is not a valid regular expression in JavaScript: ${cause}.`;
-  }
-}
+import { patternMistake } from "./pattern.ts";
 
 /** JSONPath, jq and JavaScript each spell a path in a way that would find nothing here. */
 function pathMistake(path: string): string | undefined {

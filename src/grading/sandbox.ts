@@ -9,6 +9,7 @@ import {
   shouldInterruptAfterDeadline,
 } from "quickjs-emscripten-core";
 import { z } from "zod";
+import { foldName } from "../core/fields.ts";
 import { clip } from "../text/abridge.ts";
 import type { CheckResult } from "./definition.ts";
 import { GraderError } from "./grader-error.ts";
@@ -23,11 +24,23 @@ const Result = z.union([
   z.object({ pass: z.boolean(), reason: z.string().optional() }),
 ]);
 
-/** Runs inside the sandbox. Only text crosses the boundary. */
+/**
+ * Runs inside the sandbox. Only text crosses the boundary. A variable answers to any spelling of its name, as it does in
+ * a template, and tool calls that are unknown cannot be mistaken for none.
+ */
 const CALLER = `
   import grade from "grader";
   globalThis.console = { log() {}, warn() {}, error() {} };
-  export default JSON.stringify(await grade(JSON.parse(globalThis.input))) ?? "null";`;
+  const input = JSON.parse(globalThis.input);
+  const fold = ${foldName};
+  const keyOf = (vars, name) =>
+    name in vars || typeof name !== "string" ? name : (Object.keys(vars).find((key) => fold(key) === fold(name)) ?? name);
+  input.vars = new Proxy(input.vars, {
+    get: (vars, name) => vars[keyOf(vars, name)],
+    has: (vars, name) => keyOf(vars, name) in vars,
+  });
+  input.toolCalls ??= new Proxy([], { get() { throw new Error("the tool calls were not recorded"); } });
+  export default JSON.stringify(await grade(input)) ?? "null";`;
 
 let engine: Promise<QuickJSWASMModule> | undefined;
 

@@ -1,10 +1,8 @@
 import type { Model } from "../core/model.ts";
 import type { Reply, Stop, Usage } from "../core/reply.ts";
+import { withThinkingApart } from "../core/thinking.ts";
 import { countOf } from "../stats/count.ts";
 import { WIRE_FORMATS, wireFormatOf } from "./lookup.ts";
-
-/** Open models that are served without a reasoning parser think in the answer. A cap can leave the tag unclosed. */
-const THINK_BLOCK = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s;
 
 /** A forced call ends like an ordinary reply. Any other end outranks a call, whose arguments may be cut short. */
 function stopGiven(stop: Stop, callsTools: boolean): Stop {
@@ -22,15 +20,13 @@ function usageOf({ input, output, ...shares }: Partial<Usage>): Usage | null {
 export function parseReply(model: Model, response: unknown): Reply {
   const format = wireFormatOf(model);
   const { thoughts, ...reply } = format.read(response);
-  const [block = "", inline] = THINK_BLOCK.exec(reply.text) ?? [];
-  const thinking = [...thoughts, inline?.trim()].filter(Boolean).join("\n\n");
-  return {
+  const thinking = thoughts.filter(Boolean).join("\n\n");
+  return withThinkingApart({
     ...reply,
-    text: reply.text.slice(block.length),
     stop: stopGiven(reply.stop, reply.toolCalls.length > 0),
     usage: usageOf(format.readUsage(reply.usage)),
     ...(thinking && { thinking }),
-  };
+  });
 }
 
 /** For replies that another program kept, whose format is not known. */

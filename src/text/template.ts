@@ -1,9 +1,11 @@
 import type { CaseData } from "../core/case.ts";
 import { InputError } from "../core/errors.ts";
 import type { Fields } from "../core/fields.ts";
-import { fieldAt, fieldOf } from "../core/fields.ts";
+import { fieldOf, keyOf } from "../core/fields.ts";
+import { isObject } from "../core/json.ts";
 import type { Message, Prompt } from "../core/prompt.ts";
 import { quoted } from "./abridge.ts";
+import { jsonField } from "./json-tree.ts";
 
 const ESCAPED_BRACES = '{{"{{"}}';
 const PLACEHOLDER = /\{\{(?:"\{\{"|([^{}]+))\}\}/g;
@@ -32,13 +34,20 @@ export function variablesOf({ id, kind, boundTo, slices, cluster, vars, input, e
   };
 }
 
+/** A path goes on into a text that holds JSON, as an object `expected` and a table's cell do. */
+function textAt(value: unknown, path: string[]): string | undefined {
+  const [name, ...rest] = path;
+  if (name === undefined) return typeof value === "string" ? value : JSON.stringify(value);
+  if (typeof value === "string") return jsonField(value, path, keyOf)?.text;
+  return isObject(value) ? textAt(fieldOf(value, name), rest) : undefined;
+}
+
 /** The text of a variable, or of a path into one such as `customer.name`. */
 export function variable(name: string, testCase: CaseData): string | undefined {
   const plain = name === "input" || name === "expected" ? testCase[name] : testCase.vars?.[name];
   if (typeof plain === "string") return plain;
   const variables = variablesOf(testCase);
-  const value = fieldOf(variables, name) ?? fieldAt(variables, name);
-  return value === undefined || typeof value === "string" ? value : JSON.stringify(value);
+  return textAt(variables, [name]) ?? textAt(variables, name.split("."));
 }
 
 /** Inserts each value once, as it is: what a value holds is never read as a template. */

@@ -63,8 +63,8 @@ describe("a table as people save it", () => {
 
   test("stray quotes stay, and empty cells are absent", async () => {
     expect(await read("a.tsv", 'id\tinput\tnote\na\t"Hi," she said\t\nb\ta 5" nail\n')).toEqual([
-      { line: 2, fields: { id: "a", input: '"Hi," she said' }, blank: ["note"] },
-      { line: 3, fields: { id: "b", input: 'a 5" nail' }, blank: ["note"] },
+      { line: 2, fields: { id: "a", input: '"Hi," she said' }, blank: ["note"], separator: "\t" },
+      { line: 3, fields: { id: "b", input: 'a 5" nail' }, blank: ["note"], separator: "\t" },
     ]);
   });
 

@@ -147,7 +147,7 @@ test("an entry's own prompt comes before the variant", () => {
 test("schemas that share an id, or refer to themselves, each check their own rule", async () => {
   const tree = await compileSchema({ $id: "s", type: "object", properties: { child: { $ref: "#" } } });
   const text = await compileSchema({ $id: "s", type: "string", format: "date" });
-  expect([tree({ child: { child: 1 } }), tree({}), text("x")]).toEqual([
+  expect([tree({ child: { child: 1 } }), tree({}), text("2026-03-14")]).toEqual([
     "child.child must be object",
     undefined,
     undefined,

@@ -100,7 +100,7 @@ test.each([
   [{ expected: " " }, "contains", "The expected answer is empty"],
   [{ expected: ["a", ""] }, "contains", "The expected answer is empty"],
   [{ expected: "many" }, "number", "needs one number"],
-  [{ expected: "1,5" }, "number", "needs one number"],
+  [{ expected: "1, 5" }, "number", "needs one number"],
   [{ expected: "a(" }, "regex", "not a valid regular expression"],
   [{ input: undefined, question: "?" }, "exact", 'Its other fields are "question"'],
   [{ kind: "regresion" }, "exact", 'Did you mean "regression"?'],

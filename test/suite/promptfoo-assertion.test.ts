@@ -6,6 +6,7 @@ async function passes(assertion, output) {
   const subject = {
     case: { id: "a", vars: { city: "St. Ives" } },
     output,
+    answerSet: [],
     toolCalls: [],
     latencyMs: 300,
     costUsd: 0.01,

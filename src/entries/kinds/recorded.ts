@@ -1,17 +1,26 @@
 import { z } from "zod";
 import type { Price } from "../../core/model.ts";
 import type { RecordedOutput } from "../../core/reply.ts";
+import { withThinkingApart } from "../../core/thinking.ts";
 import type { Transcript } from "../../core/trial.ts";
 import { costOf } from "../../providers/pricing/cost.ts";
 import { modelIdentity } from "../../providers/request.ts";
 import { defineEntryKind } from "../kind.ts";
 
-function transcriptOf({ output, stop, usage, latencyMs }: RecordedOutput, price: Price | undefined): Transcript {
+function transcriptOf(recorded: RecordedOutput, price: Price | undefined): Transcript {
+  const { output, stop, usage, latencyMs, toolCalls = [] } = recorded;
   return {
     version: 1,
     request: null,
     response: null,
-    reply: { text: output, toolCalls: [], stop, vendorStop: null, servedModel: null, usage: usage ?? null },
+    reply: withThinkingApart({
+      text: output,
+      toolCalls,
+      stop,
+      vendorStop: null,
+      servedModel: null,
+      usage: usage ?? null,
+    }),
     cost: usage && price ? costOf(usage, price, false) : null,
     latencyMs: latencyMs ?? null,
     retries: 0,

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { quoted } from "../../text/abridge.ts";
 import { defineGrader } from "../definition.ts";
+import { withoutMarkup } from "../markup.ts";
 import { anyOf, emptyMistake, MATCHING_KEYS, matchingChecks, wantedBy } from "../matching.ts";
-import { patternMistake } from "../mistakes.ts";
+import { checkedPattern, patternMistake, textsFor } from "../pattern.ts";
 import { withTimeLimit } from "../time-limit.ts";
 
 export const regex = defineGrader({
@@ -12,10 +13,17 @@ export const regex = defineGrader({
 
   grade(grader, answer, subject) {
     const patterns = wantedBy(grader, subject.case);
-    const found = withTimeLimit("The pattern", () =>
-      patterns.find((pattern) => new RegExp(pattern, grader.ignoreCase ? "i" : "").test(answer.text)),
-    );
-    const reason = found === undefined ? `Does not match ${anyOf(patterns)}.` : `Matches ${quoted(found)}.`;
-    return { pass: found !== undefined, reason };
+    const matching = (text: string): string | undefined =>
+      withTimeLimit("The pattern", () =>
+        patterns.find((pattern) => {
+          const compiled = checkedPattern(pattern, grader.ignoreCase ? "i" : "");
+          return textsFor(pattern, text).some((each) => compiled.test(each));
+        }),
+      );
+    const found = matching(answer.text);
+    if (found !== undefined) return { pass: true, reason: `Matches ${quoted(found)}.` };
+    const bare = withoutMarkup(answer.text).trim();
+    const missed = !grader.not && bare !== answer.text && matching(bare) !== undefined;
+    return { pass: false, reason: `Does not match ${anyOf(patterns)}.`, missed };
   },
 });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { foldName } from "../../core/fields.ts";
 import { quoted } from "../../text/abridge.ts";
 import { variablesOf } from "../../text/template.ts";
 import { COMMON_KEYS, defineGrader } from "../definition.ts";
@@ -11,7 +12,8 @@ export const script = defineGrader({
     source: z.string().optional().describe("The module's text. Loading a suite fills it from `file`."),
   }),
   errorType: "script",
-  readsVariable: ({ source = "" }, name) => source.includes("vars") && source.includes(name),
+  readsVariable: ({ source = "" }, name) => source.includes("vars") && foldName(source).includes(foldName(name)),
+  toolCalls: ({ source = "" }) => (source.includes("toolCalls") ? "read" : undefined),
   // A script counts by its text, not by where it is kept.
   portable: (grader) => ({ ...grader, file: undefined }),
 

@@ -3,6 +3,7 @@ import { hasArguments } from "../../core/json.ts";
 import { clip } from "../../text/abridge.ts";
 import { render } from "../../text/template.ts";
 import { COMMON_KEYS, defineGrader } from "../definition.ts";
+import { GraderError } from "../grader-error.ts";
 import { undeclaredTool } from "../mistakes.ts";
 
 const textsIn = (value: unknown): string[] =>
@@ -16,10 +17,12 @@ export const toolCall = defineGrader({
     arguments: z.record(z.string(), z.json()).optional().describe("Each must be passed; text values are templates."),
   }),
   errorType: "tool-call",
+  toolCalls: () => "graded",
   templates: (grader) => textsIn(grader.arguments),
   prepare: ({ name }, { tools }) => [undeclaredTool(name, tools) ?? []].flat(),
 
   grade({ name, arguments: templates = {} }, _, subject) {
+    if (!subject.toolCalls) throw new GraderError("The tool calls were not recorded");
     const filled = (_: string, value: unknown): unknown =>
       typeof value === "string" ? render(value, subject.case) : value;
     const wanted = JSON.parse(JSON.stringify(templates), filled);

@@ -138,7 +138,9 @@ export async function runTrial(trial: TrialInput, replies: ReplySource): Promise
       case: row,
       output: last.reply.text,
       answerSet: trial.snapshot.labels ?? [],
-      toolCalls: calls.flatMap(({ reply }) => reply.toolCalls),
+      toolCalls: trial.entry.recorded
+        ? (trial.recorded?.toolCalls ?? null)
+        : calls.flatMap(({ reply }) => reply.toolCalls),
       latencyMs,
       costUsd: cost && cost.uncached / MICROS_PER_USD,
       judge: (rubric, answer) =>

@@ -10,7 +10,7 @@ import { FileError, Problems } from "../../files/problems.ts";
 import { readText } from "../../files/text.ts";
 import { readDocument } from "../../files/yaml.ts";
 import type { Grader } from "../../grading/grader.ts";
-import { typeOf } from "../../grading/grader.ts";
+import { typeOf, useOfToolCalls } from "../../grading/grader.ts";
 import { extractionMistake } from "../../grading/mistakes.ts";
 import { promptVariables } from "../../text/template.ts";
 import { Settings, SuiteFile } from "../settings.ts";
@@ -63,7 +63,10 @@ export async function loadSuite(file: string): Promise<Suite> {
     .flat()
     .flatMap((name, index) => pathFrom(at("cases", index), name, problems) ?? []);
   const sent = (draft.variants ?? [draft.prompt]).flatMap(promptVariables);
-  const cases = draft.isFaulty("columns") ? [] : await gatherCases(caseFiles, draft.columns ?? {}, sent, problems);
+  const graders = [...draft.graders, draft.escalation].filter((grader) => grader !== undefined);
+  const cases = draft.isFaulty("columns")
+    ? []
+    : await gatherCases(caseFiles, draft.columns ?? {}, sent, problems, graders);
   const whole = cases.length > 0 && problems.count === before;
 
   const check = caseChecker(draft);
@@ -76,11 +79,12 @@ export async function loadSuite(file: string): Promise<Suite> {
   if (whole) report(coverageMistakes(draft, bare));
 
   const ids = whole ? new Set(bare.map(({ id }) => id)) : undefined;
+  const toolCalls = useOfToolCalls([...graders, ...bare.flatMap((testCase) => testCase.graders ?? [])]);
   const recorded = new Map<string, Recordings>();
   for (const [index, entry] of draft.entries.entries()) {
     if (!entry?.outputs || !("outputs" in kindOf(entry).keys)) continue;
     const path = pathFrom(at("entries", index, "outputs"), entry.outputs, problems);
-    if (path) recorded.set(entry.id, await readRecordings(path, draft.seeds ?? LIMITS.seeds, ids, problems));
+    if (path) recorded.set(entry.id, await readRecordings(path, draft.seeds ?? LIMITS.seeds, ids, problems, toolCalls));
   }
 
   problems.throwIfAny();

@@ -6,7 +6,8 @@ import { byText } from "../../core/hash.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Message } from "../../core/prompt.ts";
 import { parseJson, structureIn } from "../../files/json.ts";
-import { asWritten, jsonText, storable, textFields } from "../../files/written.ts";
+import { asWritten, jsonText, nullsIn, storable, textFields } from "../../files/written.ts";
+import { type Grader, graderVariables } from "../../grading/grader.ts";
 import { quoted } from "../../text/abridge.ts";
 import { didYouMean } from "../../text/spelling.ts";
 import { lastTurn } from "../../text/template.ts";
@@ -36,6 +37,10 @@ export interface Reading {
   sent?: string[];
   /** Only for a row of a table: its empty cells. */
   blank?: string[];
+  /** The row's fields that are null. */
+  nulls?: string[];
+  /** The suite's own. */
+  graders?: Grader[];
 }
 
 const Structured = z.strictObject({ graders: Case.shape.graders, toolResults: Case.shape.toolResults });
@@ -44,7 +49,8 @@ const Structured = z.strictObject({ graders: Case.shape.graders, toolResults: Ca
  * One row, in our shape or another tool's, as a case. Its id is empty if the row has none. Throws an `InputError`
  * that names no place.
  */
-export function caseOf(row: Fields, columns: Columns, { sent = [], blank }: Reading): Case {
+export function caseOf(row: Fields, columns: Columns, reading: Reading): Case {
+  const { sent = [], blank } = reading;
   const { fields, graders: asserted } = fromPromptfoo(row);
   const { found, keys, vars } = sortFields(fields, columns);
   // A table cannot tell empty text from no value. In a prompt, an empty cell means the former.
@@ -69,6 +75,14 @@ export function caseOf(row: Fields, columns: Columns, { sent = [], blank }: Read
   const boundTo = nameOf(found.boundTo, "boundTo");
   const slices = found.slices === undefined ? [] : [...new Set(slicesOf(found.slices))].sort();
   const { graders = [], toolResults } = structuredFields(found);
+  // A null is no value, unless something asks for it: it is then the JSON that a reply would hold.
+  const nulls = [...(reading.nulls ?? []), ...["vars", "metadata"].flatMap((name) => nullsIn(membersAt(fields, name)))];
+  const readers = nulls.length > 0 ? [...(reading.graders ?? []), ...graders, ...asserted] : [];
+  for (const name of nulls) {
+    const isNamed = (other: string): boolean => fold(other) === fold(name);
+    if (namesOf("expected", columns).some(isNamed) && readers.some(acceptsNull)) expected ??= "null";
+    if (!isOwnName(name) && [...sent, ...readers.flatMap(graderVariables)].some(isNamed)) vars[name] ??= "null";
+  }
   return withoutGaps({
     id: nameOf(found.id, "id") ?? "",
     input,
@@ -83,6 +97,22 @@ export function caseOf(row: Fields, columns: Columns, { sent = [], blank }: Read
   });
 }
 
+/** Elsewhere, a null `expected` is a case that nobody has labelled yet. */
+const acceptsNull = (grader: Grader): boolean =>
+  grader.type === "exact" &&
+  "json" in (grader.extract ?? {}) &&
+  (grader.value === undefined || graderVariables(grader).includes("expected"));
+
+function namesOf(field: Field, columns: Columns): string[] {
+  const column = columns[field];
+  return column === undefined ? NAMES[field] : [column];
+}
+
+function membersAt(fields: Fields, name: string): Fields {
+  const value = structured(fieldOf(fields, name));
+  return isFields(value) ? value : {};
+}
+
 const isOwnName = (name: string): boolean => Object.keys(NAMES).some((field) => fold(field) === fold(name));
 
 /** Finds the case's own fields. All others are variables, as are the members of `vars` and `metadata`. */
@@ -90,10 +120,7 @@ function sortFields(
   fields: Fields,
   columns: Columns,
 ): { found: Partial<Record<Field, unknown>>; keys: Partial<Record<Field, string>>; vars: Fields } {
-  const nested = (name: string): Fields => {
-    const value = structured(fieldOf(fields, name));
-    return isFields(value) ? textFields(value) : {};
-  };
+  const nested = (name: string): Fields => textFields(membersAt(fields, name));
   const metadata = Object.entries(nested("metadata")).filter(([name]) => keyOf(fields, name) === undefined);
   const given = nested("vars");
   const all: Fields = { ...Object.fromEntries(metadata), ...fields, ...given };
@@ -103,7 +130,7 @@ function sortFields(
 
   for (const field of Object.keys(NAMES) as Field[]) {
     const column = columns[field];
-    for (const name of column === undefined ? NAMES[field] : [column]) {
+    for (const name of namesOf(field, columns)) {
       const source = column === undefined ? fields : all;
       const key = keyOf(source, name);
       if (key === undefined) continue;

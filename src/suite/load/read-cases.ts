@@ -4,6 +4,7 @@ import { byText, canonical, hashOf } from "../../core/hash.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { FileError, Problems } from "../../files/problems.ts";
 import { readRows } from "../../files/rows.ts";
+import type { Grader } from "../../grading/grader.ts";
 import { quoted } from "../../text/abridge.ts";
 import { variable } from "../../text/template.ts";
 import type { Case } from "../case.ts";
@@ -30,17 +31,18 @@ export async function gatherCases(
   columns: Columns,
   sent: string[],
   problems: Problems,
+  graders?: Grader[],
 ): Promise<PlacedCase[]> {
   const cases: PlacedCase[] = [];
   for (const file of files) {
     await problems.catching(async () => {
       const before = cases.length + problems.count;
-      for await (const { line, fields, blank } of readRows(file, { onProblem: (problem) => problems.add(problem) })) {
+      for await (const { line, fields, ...gaps } of readRows(file, { onProblem: (problem) => problems.add(problem) })) {
         if (cases.length === LIMITS.cases) {
           throw new FileError(file, line, `A suite holds at most ${LIMITS.cases} cases. Take a sample.`);
         }
         try {
-          cases.push({ case: caseOf(fields, columns, { sent, blank }), file, line });
+          cases.push({ case: caseOf(fields, columns, { sent, graders, ...gaps }), file, line });
         } catch (error) {
           if (!(error instanceof InputError)) throw error;
           problems.add({ file, line, message: error.message });
