@@ -41,7 +41,8 @@ function zeroEvalPasses(model: string, output: string, expected: string): boolea
   const object = tryJson(output.slice(output.indexOf("{"), output.lastIndexOf("}") + 1).replaceAll("\n", ""))?.value;
   const fallbacks = [/"answer"\s*:\s*"([^"]*)"/, /"answer"\s*:\s*([^,\s]*)/, /answer\s*:\s*([^,\s]*)/];
   if (model.includes("Llama-3.1") && output.slice(-30).includes("boxed")) fallbacks.push(/\\boxed\{(\w+)\}/);
-  const answer = object?.answer ?? fallbacks.map((pattern) => pattern.exec(output)?.[1]).find((one) => one !== undefined);
+  const answer =
+    object?.answer ?? fallbacks.map((pattern) => pattern.exec(output)?.[1]).find((one) => one !== undefined);
   return firstNumber(typeof answer === "object" ? JSON.stringify(answer) : String(answer)) === firstNumber(expected);
 }
 
@@ -86,10 +87,19 @@ function* evals(): Generator<Outputs> {
     .flatMap((file) => readFileSync(file, "utf8").split("\n"))
     .map((line) => tryJson(line)?.value)
     .filter((event) => event?.type === "match" && typeof event.data.expected === "string")
-    .map(({ data }) => ({ output: [data.sampled ?? data.picked].join(), expected: data.expected, theirs: data.correct }));
+    .map(({ data }) => ({
+      output: [data.sampled ?? data.picked].join(),
+      expected: data.expected,
+      theirs: data.correct,
+    }));
   const isNumber = ({ expected }: Sample): boolean => /^\[?-?[\d.]+\]?$/.test(expected);
   yield { set: "evals, numbers", model: "all", grader: { type: "number" }, samples: samples.filter(isNumber) };
-  yield { set: "evals, text", model: "all", grader: { type: "exact" }, samples: samples.filter((one) => !isNumber(one)) };
+  yield {
+    set: "evals, text",
+    model: "all",
+    grader: { type: "exact" },
+    samples: samples.filter((one) => !isNumber(one)),
+  };
 }
 
 const tables = new Map<string, [model: string, ...counts: number[]][]>();
@@ -115,5 +125,9 @@ const header = ["Outputs", "Replies", "They pass", "Only we pass", "Only they pa
 const totalOf = (rows: (string | number)[][]): number[] =>
   header.slice(1).map((_, column) => rows.reduce((sum, row) => sum + Number(row[column + 1]), 0));
 for (const [set, rows] of tables) printTable(set, header, rows);
-printTable("All", header, [...tables].map(([set, rows]) => [set, ...totalOf(rows)]));
+printTable(
+  "All",
+  header,
+  [...tables].map(([set, rows]) => [set, ...totalOf(rows)]),
+);
 if (disagreementsFile) writeFileSync(disagreementsFile, disagreements.join("\n"));

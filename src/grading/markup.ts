@@ -34,17 +34,3 @@ export function withoutMarkup(text: string): string {
     .replace(/\\[,;: ]|\\q?quad\b|&nbsp;/g, " ")
     .replace(/\\([$%&#_*.-])/g, "$1");
 }
-
-/** What the last `\boxed{…}` holds, and all that follows it. */
-export function lastBox(reply: string): { inside: string; after: string } | undefined {
-  const text = withCommandsRestored(reply);
-  const start = text.lastIndexOf("\\boxed{");
-  if (start < 0) return undefined;
-  const rest = text.slice(start + "\\boxed{".length);
-  let depth = 1;
-  for (const { 0: brace, index } of rest.matchAll(/[{}]/g)) {
-    depth += brace === "{" ? 1 : -1;
-    if (depth === 0) return { inside: rest.slice(0, index), after: rest.slice(index + 1) };
-  }
-  return undefined;
-}

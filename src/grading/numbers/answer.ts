@@ -1,0 +1,96 @@
+import { withCommandsRestored } from "../markup.ts";
+import { type Quantity, quantitiesIn } from "./read.ts";
+
+/** An answer that a reply marks as such. */
+interface Marked {
+  /** Undefined if it holds no number. */
+  read(): Quantity | undefined;
+  /** What follows it, and the words there that put it in doubt. */
+  end: number;
+  doubt: RegExp;
+}
+
+const TAKEN_BACK = /\b(?:wait|hmm|oops|actually|correction|mistake|error|wrong|incorrect|instead|should be|sorry)\b/i;
+/** Mere words are weaker than a box: the reply may have answered first, and then reasoned its way elsewhere. */
+const GOES_ON = new RegExp(
+  `${TAKEN_BACK.source}|\\b(?:so|therefore|thus|hence|but|however|then|no|or|total|maybe|re-?(?:check|comput|calculat)\\w*)\\b`,
+  "i",
+);
+
+const lastIn = (text: string): Quantity | undefined => quantitiesIn(text, 1)[0];
+
+function lastMatch(text: string, pattern: RegExp): RegExpExecArray | undefined {
+  let last: RegExpExecArray | undefined;
+  for (const match of text.matchAll(pattern)) last = match;
+  return last;
+}
+
+function boxed(text: string): Marked | undefined {
+  const at = text.lastIndexOf("\\boxed{");
+  if (at < 0) return undefined;
+  const start = at + "\\boxed{".length;
+  let depth = 1;
+  for (const { 0: brace, index } of text.slice(start).matchAll(/[{}]/g)) {
+    depth += brace === "{" ? 1 : -1;
+    if (depth > 0) continue;
+    const [inside, end] = [text.slice(start, start + index), start + index + 1];
+    // A scale word may follow the box, and a minus sign within it is never a bullet.
+    const unit = /^[^\d\n.,:;("]*/.exec(text.slice(end, end + 30))?.[0];
+    return inside.trim() ? { end, doubt: TAKEN_BACK, read: () => lastIn(`= ${inside}${unit}`) } : undefined;
+  }
+  return undefined;
+}
+
+const FIELD =
+  /"(?:final[_ ]?)?answer"\s{0,9}:\s{0,9}(?:"((?:[^"\\]|\\[\s\S]){1,2000})"|(-?\d[^\n"}]{0,200}))|<answer>([^<]{1,2000})<\/answer>|^#### ?([-$]{0,2}[\d,.]{1,40}) *$/gim;
+
+function inField(text: string): Marked | undefined {
+  const match = lastMatch(text, FIELD);
+  const inside = match?.slice(1).join("") ?? "";
+  return match && { end: match.index + match[0].length, doubt: TAKEN_BACK, read: () => lastIn(inside) };
+}
+
+/** The words, a number straight after them that starts no list, and the rest of its sentence. */
+const PHRASE =
+  /(?:\b(?:the|my|final|correct) answer is:?|(?:^|\bfinal |[.*#] ?)answer\**:)[\s*]{0,9}(?!1[.)] )((?:about |approximately )?[^\p{L}\d\n]{0,6}\d(?:[^\n.]|\.(?!\s)){0,300})/gimu;
+
+function announced(text: string): Marked | undefined {
+  const match = lastMatch(text, PHRASE);
+  const sentence = match?.[1] ?? "";
+  // In "the answer is 6 + 7 = 13", the first number only starts the working.
+  if (!match || /[=≈]/.test(sentence.replace(/\(.*/, ""))) return undefined;
+  const first = quantitiesIn(sentence)[0];
+  const end = match.index + match[0].length - sentence.length + sentence.search(/(?<=\d)(?![\d.,])/);
+  return first?.value && { end, doubt: GOES_ON, read: () => first };
+}
+
+const markedIn = (text: string): Marked[] =>
+  [boxed, inField, announced].flatMap((find) => find(text) ?? []).sort((a, b) => b.end - a.end);
+
+/** The last number that a reply marks as its answer and stands by, or else its last number of all. */
+export function answerIn(reply: string): Quantity | undefined {
+  const text = withCommandsRestored(reply);
+  const marked = markedIn(text).find(({ end, doubt }) => {
+    const after = text.slice(end);
+    const at = after.search(doubt);
+    return at < 0 || !lastIn(after.slice(at));
+  });
+  return marked ? marked.read() : lastIn(text);
+}
+
+/** Where else its answer may be: marked but in doubt, in bold, or before a closing phrase such as "for 3 months". */
+export function offeredIn(reply: string): Quantity[] {
+  const text = withCommandsRestored(reply);
+  const sentence =
+    text
+      .slice(-2000)
+      .split(/\n|\. /)
+      .findLast((each) => /\d/.test(each)) ?? "";
+  const bold = lastMatch(sentence, /\*\*[^*]{1,100}\*\*/g)?.[0];
+  const head = /^\D*\d[^=]*?(?= \(| (?:for|in|over|if|after|when|with|to|on|than|out of) [^=]*$)/.exec(
+    sentence.slice(-300),
+  )?.[0];
+  return [...markedIn(text).map(({ read }) => read()), lastIn(bold ?? ""), lastIn(head ?? "")].flatMap(
+    (one) => one ?? [],
+  );
+}
