@@ -31,6 +31,8 @@ const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 /** A third of the models, by name, are for checking the graders and never for tuning them. */
 const isHeldOut = (model: string): boolean => hash("sha256", model, "buffer").readUint8(0) % 3 === 0;
 
+const objectIn = (output: string) => tryJson(output.slice(output.indexOf("{"), output.lastIndexOf("}") + 1))?.value;
+
 /** ZeroEval publishes totals only. Its rule: the first number of the field `answer`, with a plain fraction divided out. */
 function zeroEvalPasses(model: string, output: string, expected: string): boolean {
   const firstNumber = (text: string): number => {
@@ -38,12 +40,28 @@ function zeroEvalPasses(model: string, output: string, expected: string): boolea
     const [, top, bottom] = /^(-?[\d.]+) ?\/ ?([\d.]+)$/.exec(bare) ?? [];
     return top ? Number(top) / Number(bottom) : Number(/-?\d+(\.\d+)?/.exec(bare)?.[0]);
   };
-  const object = tryJson(output.slice(output.indexOf("{"), output.lastIndexOf("}") + 1).replaceAll("\n", ""))?.value;
+  const object = objectIn(output.replaceAll("\n", ""));
   const fallbacks = [/"answer"\s*:\s*"([^"]*)"/, /"answer"\s*:\s*([^,\s]*)/, /answer\s*:\s*([^,\s]*)/];
   if (model.includes("Llama-3.1") && output.slice(-30).includes("boxed")) fallbacks.push(/\\boxed\{(\w+)\}/);
   const answer =
     object?.answer ?? fallbacks.map((pattern) => pattern.exec(output)?.[1]).find((one) => one !== undefined);
   return firstNumber(typeof answer === "object" ? JSON.stringify(answer) : String(answer)) === firstNumber(expected);
+}
+
+/** A reply's reasoning, with no answer marked, against the model's own answer, if its last sentence holds that number. */
+function asProse({ output }: Sample): Sample[] {
+  const { reasoning, answer } = objectIn(output) ?? {};
+  if (typeof reasoning !== "string" || !/^-?\d+(\.\d+)?$/.test(answer)) return [];
+  const sentence =
+    reasoning
+      .trim()
+      .split(/\n|\. /)
+      .at(-1) ?? "";
+  const holdsIt = sentence
+    .replaceAll(",", "")
+    .match(/-?\d+(\.\d+)?/g)
+    ?.some((number) => Number(number) === Number(answer));
+  return holdsIt ? [{ output: reasoning, expected: String(answer), theirs: true }] : [];
 }
 
 const ANSWER_FIELD = String.raw`"answer"\s*:\s*("(?:[^"\\]|\\.)*"|[^\n]*)`;
@@ -61,6 +79,12 @@ function* zeroEval(): Generator<Outputs> {
       yield { set: `${set}, whole reply, ${part}`, model, grader: { type: "number" }, samples };
       const grader = { type: "number", extract: { regex: ANSWER_FIELD } };
       yield { set: `${set}, answer field, ${part}`, model, grader, samples };
+      yield {
+        set: `${set}, prose alone, ${part}`,
+        model,
+        grader: { type: "number" },
+        samples: samples.flatMap(asProse),
+      };
     }
   }
 }
@@ -121,7 +145,7 @@ for (const source of [zeroEval, bigBenchHard, evals]) {
   }
 }
 
-const header = ["Outputs", "Replies", "They pass", "Only we pass", "Only they pass", "Of those, flagged as missed"];
+const header = ["Outputs", "Replies", "They pass", "Only we pass", "Only they pass", "Flagged as missed"];
 const totalOf = (rows: (string | number)[][]): number[] =>
   header.slice(1).map((_, column) => rows.reduce((sum, row) => sum + Number(row[column + 1]), 0));
 for (const [set, rows] of tables) printTable(set, header, rows);

@@ -1,11 +1,15 @@
 import { tryJson } from "./json.ts";
 
-/** Open models that are served without a reasoning parser think in the answer, between these marks. */
-const MARK =
-  /<(\/?)(?:think|thinking|thought|seed:think)>|\[(\/?)THINK\]|◁(\/?)think▷|<\|(?:begin|(end))_of_thought\|>|```/gi;
+/** Open models that are served without a reasoning parser think in the answer, between such marks. */
+const OPENS =
+  /<(?:think|thinking|thought|seed:think)>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis<\|message\|>/;
+const CLOSES =
+  /<\/(?:think|thinking|thought|seed:think)>|\[\/THINK\]|◁\/think▷|<\|end_of_thought\|>|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>/;
+const FENCE = "```";
+const MARK = new RegExp(`${OPENS.source}|(${CLOSES.source})|${FENCE}`, "gi");
 
+/** A tag between quotes, or one that opens within a sentence or a block of code, is being talked about. */
 const QUOTES = /^(?:``|""|'')$/;
-/** A tag that opens within a sentence or a quotation is being talked about. */
 const IN_SENTENCE = /(?:\p{L} |[`"'])$/u;
 
 /**
@@ -18,19 +22,22 @@ function split(text: string): { answer: string; thoughts: string[] } {
   let from = 0;
   let state: "answer" | "thought" | "mention" = "answer";
   let inCode = false;
-  for (const { 0: mark, index, ...groups } of text.matchAll(MARK)) {
+  for (const { 0: mark, 1: closes, index } of text.matchAll(MARK)) {
     const end = index + mark.length;
-    const closes = Boolean(groups[1] || groups[2] || groups[3] || groups[4]);
-    if (mark === "```") inCode = state !== "thought" && !inCode;
-    else if (QUOTES.test(text.charAt(index - 1) + text.charAt(end))) continue;
-    else if (closes && state === "mention") state = "answer";
-    else if (closes) {
+    if (state === "thought") {
+      if (!closes) continue;
       thoughts.push(text.slice(from, index));
-      if (state === "answer") thoughts.push(answer);
-      [answer, from, state, inCode] = [state === "answer" ? "" : answer, end, "answer", false];
-    } else if (state !== "thought") {
+      [from, state] = [end, "answer"];
+    } else if (mark === FENCE) {
+      inCode = !inCode;
+    } else if (!closes) {
       state = inCode || IN_SENTENCE.test(text.slice(Math.max(0, index - 2), index)) ? "mention" : "thought";
       if (state === "thought") [answer, from] = [answer + text.slice(from, index), end];
+    } else if (state === "mention") {
+      state = "answer";
+    } else if (!QUOTES.test(text.charAt(index - 1) + text.charAt(end))) {
+      thoughts.push(answer + text.slice(from, index));
+      [answer, from, inCode] = ["", end, false];
     }
   }
   const rest = text.slice(from);

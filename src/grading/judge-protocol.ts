@@ -45,13 +45,14 @@ const LOOSE_RULINGS = [
 
 /**
  * A reason that quotes the answer, or holds LaTeX or a line break, is often no valid JSON string. The verdict is still
- * plain if the reply ends in that object, on lines of its own, and names no other.
+ * plain if that object has lines of its own, and the reply names no other.
  */
 function looseRuling(text: string): CheckResult | undefined {
   const start = text.search(/^\{\s*["'](?:reason|pass)["']/m);
-  const { pass, reason } =
-    LOOSE_RULINGS.map((ruling) => ruling.exec(text.slice(start).trimEnd())?.groups).find(Boolean) ?? {};
-  if (start < 0 || !pass || reason === undefined) return undefined;
+  const source = text.slice(start, text.lastIndexOf("}") + 1);
+  const standsApart = /^ *(?:\n|$)/.test(text.slice(start + source.length));
+  const { pass, reason } = LOOSE_RULINGS.map((ruling) => ruling.exec(source)?.groups).find(Boolean) ?? {};
+  if (start < 0 || !standsApart || !pass || reason === undefined) return undefined;
   return text.match(new RegExp(member("pass", ""), "gi"))?.length === 1
     ? { pass: /true/i.test(pass), reason }
     : undefined;

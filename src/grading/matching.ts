@@ -3,7 +3,7 @@ import type { CaseData } from "../core/case.ts";
 import { quoted } from "../text/abridge.ts";
 import { render, variablesIn } from "../text/template.ts";
 import { COMMON_KEYS } from "./definition.ts";
-import { withoutLookalikes } from "./lookalikes.ts";
+import { composed, withoutLookalikes } from "./lookalikes.ts";
 
 /** The keys of a grader that holds the answer against some values. */
 export const MATCHING_KEYS = {
@@ -29,7 +29,7 @@ export const anyOf = (wanted: string[]): string => wanted.map(quoted).join(" or 
 export function folding(value: string, { ignoreCase }: { ignoreCase?: boolean }): (text: string) => string {
   const isWords = /[\p{L}\p{N}\p{So}]/u.test(withoutLookalikes(value));
   return (text) => {
-    const plain = isWords ? withoutLookalikes(text) : text.normalize();
+    const plain = isWords ? withoutLookalikes(text) : composed(text);
     // Lower case spells a Greek sigma by its place in the word, and leaves a second dot on a Turkish İ.
     return ignoreCase ? plain.toLowerCase().replaceAll("ς", "σ").replaceAll("i\u0307", "i") : plain;
   };

@@ -58,7 +58,7 @@ function announced(text: string): Marked | undefined {
   const match = lastMatch(text, PHRASE);
   const sentence = match?.[1] ?? "";
   // In "the answer is 6 + 7 = 13", the first number only starts the working.
-  if (!match || /[=≈]/.test(sentence.replace(/\(.*/, ""))) return undefined;
+  if (!match || /[=≈]/.test(sentence.replace(/ \(.*/, ""))) return undefined;
   const first = quantitiesIn(sentence)[0];
   const end = match.index + match[0].length - sentence.length + sentence.search(/(?<=\d)(?![\d.,])/);
   return first?.value && { end, doubt: GOES_ON, read: () => first };
@@ -67,7 +67,29 @@ function announced(text: string): Marked | undefined {
 const markedIn = (text: string): Marked[] =>
   [boxed, inField, announced].flatMap((find) => find(text) ?? []).sort((a, b) => b.end - a.end);
 
-/** The last number that a reply marks as its answer and stands by, or else its last number of all. */
+const lastSentenceOf = (text: string): string =>
+  text
+    .slice(-2000)
+    .split(/\n|\. /)
+    .findLast((each) => /\d/.test(each))
+    ?.slice(-300) ?? "";
+
+/** A number and its unit, and then a phrase that only qualifies it: "48 hours for 5 people", "18 (9 × 2)". */
+const QUALIFIED =
+  /^(\D*\d[^=]*?)(?: \([^=]*\)\W*$| (?:for|in|over|if|after|when|with|to|on|by|than|out of|every|during) [^=]*$)/;
+
+const NEW_CLAUSE = /[,;:] |\b(?:and|is|are|was|equals|get|leav\w+|giv\w+|mak\w+)\b/;
+
+/** What the last sentence works out, if the numbers after that only qualify it. */
+function resultIn(text: string): Quantity | undefined {
+  const [working, result = ""] = lastSentenceOf(text).split("=").slice(-2);
+  if (!/\d.*[-+*/×÷x\\].*\d/.test(working ?? "") || GOES_ON.test(result) || NEW_CLAUSE.test(result)) return undefined;
+  const head = QUALIFIED.exec(result)?.[1];
+  const [only, second] = quantitiesIn(head ?? "", 2);
+  return second ? undefined : only;
+}
+
+/** The last number that a reply marks as its answer and stands by, or else its last result or number. */
 export function answerIn(reply: string): Quantity | undefined {
   const text = withCommandsRestored(reply);
   const marked = markedIn(text).find(({ end, doubt }) => {
@@ -75,21 +97,15 @@ export function answerIn(reply: string): Quantity | undefined {
     const at = after.search(doubt);
     return at < 0 || !lastIn(after.slice(at));
   });
-  return marked ? marked.read() : lastIn(text);
+  return marked ? marked.read() : (resultIn(text) ?? lastIn(text));
 }
 
 /** Where else its answer may be: marked but in doubt, in bold, or before a closing phrase such as "for 3 months". */
 export function offeredIn(reply: string): Quantity[] {
   const text = withCommandsRestored(reply);
-  const sentence =
-    text
-      .slice(-2000)
-      .split(/\n|\. /)
-      .findLast((each) => /\d/.test(each)) ?? "";
+  const sentence = lastSentenceOf(text);
   const bold = lastMatch(sentence, /\*\*[^*]{1,100}\*\*/g)?.[0];
-  const head = /^\D*\d[^=]*?(?= \(| (?:for|in|over|if|after|when|with|to|on|than|out of) [^=]*$)/.exec(
-    sentence.slice(-300),
-  )?.[0];
+  const head = QUALIFIED.exec(sentence.split("=").at(-1) ?? "")?.[1];
   return [...markedIn(text).map(({ read }) => read()), lastIn(bold ?? ""), lastIn(head ?? "")].flatMap(
     (one) => one ?? [],
   );

@@ -74,7 +74,9 @@ function joined(text: string, first: Placed, second: Placed): Placed | undefined
     return { ...both, value: undefined, otherwise: [] };
   }
   const endsClause = !/^ ?[\p{L}%]/u.test(text.slice(second.end, second.end + 2));
-  const isChoice = /^,? or \p{Sc}?-?$/u.test(between) || (/^(?:, ?|,? and )-?$/.test(between) && endsClause);
+  const isChoice =
+    (/^ or \p{Sc}?-?$/u.test(between) && !/^ ?cents/.test(text.slice(second.end, second.end + 6))) ||
+    (/^(?:, ?|,? and )-?$/.test(between) && endsClause);
   const agree = a && [b, ...second.otherwise].some((one) => one && isWithin(a, one));
   // A fraction is often given again as a rounded decimal.
   if (!isChoice || agree || both.written.includes("/")) return undefined;
