@@ -27,16 +27,19 @@ function lastMatch(text: string, pattern: RegExp): RegExpExecArray | undefined {
 
 function boxed(text: string): Marked | undefined {
   const at = text.lastIndexOf("\\boxed{");
-  if (at < 0) return undefined;
+  // Boxes side by side are a list.
+  if (at < 0 || /\}[\s$\\)]*(?:,|or|and)[\s$\\(]*$/.test(text.slice(Math.max(0, at - 20), at))) return undefined;
   const start = at + "\\boxed{".length;
   let depth = 1;
   for (const { 0: brace, index } of text.slice(start).matchAll(/[{}]/g)) {
     depth += brace === "{" ? 1 : -1;
     if (depth > 0) continue;
     const [inside, end] = [text.slice(start, start + index), start + index + 1];
-    // A scale word may follow the box, and a minus sign within it is never a bullet.
+    // A scale word may follow the box. Within it, a minus sign is never a bullet, and 5! is a product.
     const unit = /^[^\d\n.,:;("]*/.exec(text.slice(end, end + 30))?.[0];
-    return inside.trim() ? { end, doubt: TAKEN_BACK, read: () => lastIn(`= ${inside}${unit}`) } : undefined;
+    return inside.trim()
+      ? { end, doubt: TAKEN_BACK, read: () => lastIn(`= ${inside.replace(/(?<=\d)!/g, "×")}${unit}`) }
+      : undefined;
   }
   return undefined;
 }
@@ -58,7 +61,11 @@ function announced(text: string): Marked | undefined {
   const match = lastMatch(text, PHRASE);
   const sentence = match?.[1] ?? "";
   // In "the answer is 6 + 7 = 13", the first number only starts the working.
-  if (!match || /[=≈]/.test(sentence.replace(/ \(.*/, ""))) return undefined;
+  if (
+    !match ||
+    /[=≈]|\d%? (?:of|times|plus|minus|(?:more|less) than|\w+ed by) \W?\d/.test(sentence.replace(/ \(.*/, ""))
+  )
+    return undefined;
   const first = quantitiesIn(sentence)[0];
   const end = match.index + match[0].length - sentence.length + sentence.search(/(?<=\d)(?![\d.,])/);
   return first?.value && { end, doubt: GOES_ON, read: () => first };

@@ -43,14 +43,14 @@ export function leadOf(text: string, after: string): Lead {
 }
 
 const LABEL_BEFORE = pattern(
-  // CO2, H_2O, COVID-19, a footnote.
+  // CO2, H_2O, COVID-19, a footnote or citation.
   raw`(?:(?<!\d ?)${LETTER}|(?<!\d)${LETTER}{2}|\d ?m|\p{Lu})_?$`,
   raw`\p{Lu}{2}-$`,
-  raw`\[\^$`,
-  // A unit's power or base: m^2, L/100 km, per 1,000.
-  raw`(?:${LETTER}{2}|[\d /·×][ms]|米)\^$`,
+  raw`\[\^$|\d(?:%| ?${LETTER}{1,12})?\.? ?[[【]$`,
+  // A unit's power or base: m^2, L/100 km, per 1,000, out of 10.
+  raw`(?:${LETTER}{2}|[\d /·×(][ms]|[ /·×(][gKLJNWA]|米)\^$`,
   raw`\d ?(?![abnxyzπ]/)${LETTER}{1,12}/$`,
-  raw`\d[^\d\n]{1,20} per $`,
+  raw`\d[^\d\n]{0,20} (?:per|out of) $`,
   // A margin of error.
   raw`\d%? ?± ?$`,
 );
@@ -67,8 +67,9 @@ const TERM_BEFORE = pattern(
   raw`[\d)] ?x ?$|\d (?:plus|times|divided by) $`,
   // A time, a ratio, a base, a range or a version.
   raw`\d[:_~〜.,']$|\d : $|\d${LETTER}$`,
+  raw`(?<![\d.,]|(?:[Ff]rom|[Rr]ound\w*) \p{Sc}?)\d[\d.,]* to $`,
   raw`${FUNCTION} ?[({[]?$`,
-  raw`(?:[\d)]|${LETTER})\($`,
+  raw`(?:[\d)-]|${LETTER})\($`,
   raw`(?:\\[a-z]+|[}\]_]) ?\{ ?$`,
 );
 
@@ -79,9 +80,16 @@ const TERM_AFTER = pattern(
   raw`^(?:i\b|_\w|\.\\|[a-ln-rt-z]\^|[xyz]{2})`,
 );
 
+/** Either side of the 30 in "5 hours 30 minutes". */
+const LARGE_UNIT = /\d ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft|pounds?|lbs?|dollars?),? (?:and )?$/;
+const SMALL_UNIT = /^ ?(?:min|sec|inch|in\b|ounce|oz|cent)/;
+
 /** It is one term of something larger, such as 2√3, 5 + x, 3-5 or 10:30, whose value it is not. */
 export const isTerm = ({ before, isNegative }: Lead, after: string): boolean =>
-  TERM_BEFORE.test(before) || TERM_AFTER.test(after) || (isNegative && /[\d)}] $/.test(before));
+  TERM_BEFORE.test(before) ||
+  TERM_AFTER.test(after) ||
+  (LARGE_UNIT.test(before) && SMALL_UNIT.test(after)) ||
+  (isNegative && /[\d)}] $/.test(before));
 
 /** Brackets around an amount that stands alone or completes a sentence. After a noun, they are an aside. */
 export const isInAccountingBrackets = (before: string, after: string): boolean =>

@@ -21,6 +21,8 @@ const CHARACTERS: Rewrite[] = [
     /[¼-¾⅐-⅞]|(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+⁄[₀-₉]+/g,
     (fraction) => `\\frac{${fraction.normalize("NFKC").replace("⁄", "}{")}}`,
   ],
+  [/<su([pb])>([-−+]?\d{1,4})<\/su[pb]>/g, (_, place, digits) => (place === "p" ? "^" : "_") + digits],
+  [/➖/g, () => "-"],
   [/[₀-₉]+/g, (index) => `_${index.normalize("NFKC")}`],
   // Chinese and Japanese put no space after a comma or a colon.
   [/(?<![０-９])[，：]|，(?![０-９]{3})/g, (mark) => `${mark} `],
@@ -44,6 +46,9 @@ const MATHEMATICS: Rewrite[] = [
     new RegExp(String.raw`\\[dtcs]?frac ?${TERM} ?(?:${TERM}|(\d))`, "gu"),
     (_, topSign, top, bottomSign, bottom, digit) => `${!topSign === !bottomSign ? "" : "-"}${top}/${bottom ?? digit}`,
   ],
+  [/ ?\\over(?![a-z]) ?/g, () => "/"],
+  [/(?<!\d)(\d{1,20})分[之の](\d+)/g, (_, bottom, top) => `${top}/${bottom}`],
+  [/(?<=\d) and a half\b/g, () => " 1/2"],
   [/\\(?:times|cdot)(?![a-z])|[⋅∙✕]/g, () => "×"],
   [/\\div(?![a-z])/g, () => "÷"],
   [/\\(?:pm|mp)(?![a-z])|\+\/-/g, () => "±"],
@@ -51,7 +56,8 @@ const MATHEMATICS: Rewrite[] = [
   [/\\?sqrt|[∛∜]/g, () => "√"],
   [/\\(?:approx|sim|simeq|to|[rR]ightarrow|implies)(?![a-z])|[-=]>|≈/g, () => " = "],
   [/\\(?:euro|pounds|yen)(?![a-z])/g, () => "¤"],
-  [/(?<=\d)~(?=\p{L})|[ \t]{2,}|\t/gu, () => " "],
+  [/~(?=\p{L})/gu, () => " "],
+  [/[ \t]{2,}|\t/g, () => " "],
 ];
 
 const rewritten = (text: string, rewrites: Rewrite[]): string =>

@@ -30,8 +30,8 @@ const CHARACTERS: [power: number, characters: string][] = [
 
 /** "5M" is a scale and "5 M" a unit. Beside a currency, so is "5m", which is otherwise metres. */
 const LETTERS: Record<string, number> = { k: 3, m: 6, mm: 6, b: 9, cr: 7, t: 12 };
-const LETTER = /^(?:[kKMB])(?![\p{L}\d^])/u;
-const LETTER_OF_MONEY = /^ ?(?:mm|cr|[kmbt])(?![\p{L}\d^])/iu;
+const LETTER = /^[kKMB](?![\p{L}\d^])/u;
+const LETTER_OF_MONEY = /^(?: ?(?:MM|[Cc]r|[kKMBT])|mm|[mbt])(?![\p{L}\d^&]|-\p{L})/u;
 
 const SCALES = [
   ...WORDS.map(([power, words]) => ({ power, pattern: new RegExp(`^[ -]?(?:${words})(?![\\p{L}\\p{M}])`, "iu") })),
