@@ -5,15 +5,17 @@ import { type Quantity, quantitiesIn } from "./read.ts";
 interface Marked {
   /** Undefined if it holds no number. */
   read(): Quantity | undefined;
-  /** What follows it, and the words there that put it in doubt. */
   end: number;
+  /** Words that put it in doubt, if they come after it and a number comes after them. */
   doubt: RegExp;
 }
 
 const TAKEN_BACK = /\b(?:wait|hmm|oops|actually|correction|mistake|error|wrong|incorrect|instead|should be|sorry)\b/i;
-/** Mere words are weaker than a box: the reply may have answered first, and then reasoned its way elsewhere. */
+/** A box may hold a step on the way. */
+const CONCLUDES = new RegExp(`${TAKEN_BACK.source}|\\b(?:so|therefore|thus|hence|final answer)\\b`, "i");
+/** Mere words are the weakest mark: the reply may have answered first, and then reasoned its way elsewhere. */
 const GOES_ON = new RegExp(
-  `${TAKEN_BACK.source}|\\b(?:so|therefore|thus|hence|but|however|then|no|or|total|maybe|re-?(?:check|comput|calculat)\\w*)\\b`,
+  `${CONCLUDES.source}|\\b(?:but|however|then|no|or|total|maybe|re-?(?:check|comput|calculat)\\w*)\\b`,
   "i",
 );
 
@@ -38,7 +40,7 @@ function boxed(text: string): Marked | undefined {
     // A scale word may follow the box. Within it, a minus sign is never a bullet, and 5! is a product.
     const unit = /^[^\d\n.,:;("]*/.exec(text.slice(end, end + 30))?.[0];
     return inside.trim()
-      ? { end, doubt: TAKEN_BACK, read: () => lastIn(`= ${inside.replace(/(?<=\d)!/g, "×")}${unit}`) }
+      ? { end, doubt: CONCLUDES, read: () => lastIn(`= ${inside.replace(/(?<=\d)!/g, "×")}${unit}`) }
       : undefined;
   }
   return undefined;
@@ -57,15 +59,13 @@ function inField(text: string): Marked | undefined {
 const PHRASE =
   /(?:\b(?:the|my|final|correct) answer is:?|(?:^|\bfinal |[.*#] ?)answer\**:)[\s*]{0,9}(?!1[.)] )((?:about |approximately )?[^\p{L}\d\n]{0,6}\d(?:[^\n.]|\.(?!\s)){0,300})/gimu;
 
+/** In "the answer is 6 + 7 = 13", the first number only starts the working. */
+const WORKING = /[=≈]|\d%? (?:of|times|plus|minus|(?:more|less) than|\w+ed by) \W?\d/;
+
 function announced(text: string): Marked | undefined {
   const match = lastMatch(text, PHRASE);
   const sentence = match?.[1] ?? "";
-  // In "the answer is 6 + 7 = 13", the first number only starts the working.
-  if (
-    !match ||
-    /[=≈]|\d%? (?:of|times|plus|minus|(?:more|less) than|\w+ed by) \W?\d/.test(sentence.replace(/ \(.*/, ""))
-  )
-    return undefined;
+  if (!match || WORKING.test(sentence.replace(/ \(.*/, ""))) return undefined;
   const first = quantitiesIn(sentence)[0];
   const end = match.index + match[0].length - sentence.length + sentence.search(/(?<=\d)(?![\d.,])/);
   return first?.value && { end, doubt: GOES_ON, read: () => first };

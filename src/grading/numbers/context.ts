@@ -43,10 +43,9 @@ export function leadOf(text: string, after: string): Lead {
 }
 
 const LABEL_BEFORE = pattern(
-  // CO2, H_2O, COVID-19, a footnote or citation.
+  // CO2, H_2O, COVID-19.
   raw`(?:(?<!\d ?)${LETTER}|(?<!\d)${LETTER}{2}|\d ?m|\p{Lu})_?$`,
   raw`\p{Lu}{2}-$`,
-  raw`\[\^$|\d(?:%| ?${LETTER}{1,12})?\.? ?[[【]$`,
   // A unit's power or base: m^2, L/100 km, per 1,000, out of 10.
   raw`(?:${LETTER}{2}|[\d /·×(][ms]|[ /·×(][gKLJNWA]|米)\^$`,
   raw`\d ?(?![abnxyzπ]/)${LETTER}{1,12}/$`,
@@ -60,6 +59,7 @@ export const isLabel = ({ before, isMoney, isNegative }: Lead): boolean =>
   LABEL_BEFORE.test(before) && !((isMoney || isNegative) && /\p{L}$/u.test(before));
 
 const TERM_BEFORE = pattern(
+  // An operator. A plus may be a sign, and a hyphen, star or slash mere punctuation.
   raw`[×÷^±√] ?[({]?$`,
   raw`[^\s=:(] ?\+ ?$(?<!${LETTER}{2} \+|[,"'] ?\+)`,
   raw`${OPERAND} ?[-*/·] ?\(?$`,
@@ -68,15 +68,18 @@ const TERM_BEFORE = pattern(
   // A time, a ratio, a base, a range or a version.
   raw`\d[:_~〜.,']$|\d : $|\d${LETTER}$`,
   raw`(?<![\d.,]|(?:[Ff]rom|[Rr]ound\w*) \p{Sc}?)\d[\d.,]* to $`,
+  // An argument: √3, f(3), \binom{3}{2}.
   raw`${FUNCTION} ?[({[]?$`,
   raw`(?:[\d)-]|${LETTER})\($`,
   raw`(?:\\[a-z]+|[}\]_]) ?\{ ?$`,
 );
 
 const TERM_AFTER = pattern(
+  // A factor, or an operator with something that is no unit: 2π, 2 + x, 2/x.
   raw`^ ?(?:[×÷^π]|${FUNCTION}|\\(?:[dt]?frac|binom|infty))`,
   raw`^[a-z]? ?(?:[+*] ?|- )(?:\d|π|√|${VARIABLE}(?! ${LETTER}{2}))`,
   raw`^ ?/ ?(?:[abnxyzπ√](?!${LETTER})|\()`,
+  // 2i, 101_b, 0.\overline{3}, 3x^2, 3xy.
   raw`^(?:i\b|_\w|\.\\|[a-ln-rt-z]\^|[xyz]{2})`,
 );
 

@@ -22,6 +22,8 @@ const CHARACTERS: Rewrite[] = [
     (fraction) => `\\frac{${fraction.normalize("NFKC").replace("⁄", "}{")}}`,
   ],
   [/<su([pb])>([-−+]?\d{1,4})<\/su[pb]>/g, (_, place, digits) => (place === "p" ? "^" : "_") + digits],
+  // A footnote or a citation. Elsewhere, square brackets may hold the answer.
+  [/\[\^\d+\]|【\d[\d:]*†[^】]{0,40}】|(?<=\d%?\.? ?)(?:\[\d\])+/g, () => ""],
   [/➖/g, () => "-"],
   [/[₀-₉]+/g, (index) => `_${index.normalize("NFKC")}`],
   // Chinese and Japanese put no space after a comma or a colon.
