@@ -136,6 +136,11 @@ test("toolCall wants the name and each given argument", async () => {
   expect(await called("cancel", { order: 17, full: true })).toBe(false);
 });
 
+test.each([{ type: "number" }, { type: "jsonSchema", schema: { format: "datetime" } }])(
+  "a stored %j that would now be refused gives no verdict",
+  (grader) => expect(graded(grader, "3", "Q3")).rejects.toThrow(GraderError),
+);
+
 test("an unknown latency is no verdict, not a fast one", async () => {
   expect((await graded({ type: "latency", maxMs: 10 }, "", undefined, { latencyMs: 11 })).pass).toBe(false);
   await expect(graded({ type: "latency", maxMs: 10 }, "", undefined, { latencyMs: null })).rejects.toThrow(GraderError);

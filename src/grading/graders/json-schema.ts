@@ -2,6 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../core/errors.ts";
 import { tryJson } from "../../core/json.ts";
 import { COMMON_KEYS, defineGrader } from "../definition.ts";
+import { GraderError } from "../grader-error.ts";
 import { jsonIn } from "../json.ts";
 import { compileSchema } from "../json-schema.ts";
 import { withTimeLimit } from "../time-limit.ts";
@@ -21,7 +22,10 @@ export const jsonSchema = defineGrader({
   },
 
   async grade(grader, answer) {
-    const validate = await compileSchema(grader.schema);
+    // A suite that an earlier release stored was not checked as one is now.
+    const validate = await compileSchema(grader.schema).catch((error) => {
+      throw error instanceof InputError ? new GraderError(error.message) : error;
+    });
     const mismatchOf = (value: unknown): string | undefined => withTimeLimit("The schema", () => validate(value));
     // A field that held a string is that string, not JSON to be parsed again.
     const isString = grader.extract && "json" in grader.extract && !answer.isJson;

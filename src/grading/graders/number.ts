@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { clip, quoted } from "../../text/abridge.ts";
 import { defineGrader } from "../definition.ts";
+import { GraderError } from "../grader-error.ts";
 import { anyOf, emptyMistake, MATCHING_KEYS, matchingChecks, usesExpected, wantedBy } from "../matching.ts";
 import { answerIn, offeredIn } from "../numbers/answer.ts";
 import { isWithin, type Rational, rationalOf } from "../numbers/rational.ts";
@@ -30,6 +31,8 @@ export const number = defineGrader({
   grade(grader, answer, subject) {
     const wanted = wantedBy(grader, subject.case);
     const targets = wanted.flatMap((one) => expectedIn(one) ?? []);
+    // A suite that an earlier release stored was not checked as one is now.
+    if (targets.length === 0) throw new GraderError(`The expected answer ${anyOf(wanted)} is not one number`);
     const tolerance = rationalOf(grader.tolerance);
     const meets = (a: Rational | undefined, b: Rational | undefined): boolean =>
       a !== undefined && b !== undefined && isWithin(a, b, tolerance);
