@@ -18,13 +18,22 @@ export default defineConfig({
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
     },
     projects: [
-      // `npm test` needs only Node. The others need moto, Chromium and the npm registry.
-      project("local", ["test/**/*.test.ts"], ["test/{moto,browser,package}/**"]),
+      // `npm test` needs only Node. The others need moto, Chromium, real models and the npm registry.
+      project("local", ["test/**/*.test.ts"], ["test/{moto,browser,live,package}/**"]),
       {
         extends: true,
         test: { name: "moto", include: ["test/moto/**/*.test.ts"], globalSetup: "test/moto/global-setup.ts" },
       },
       project("browser", ["test/browser/**/*.test.ts"]),
+      {
+        extends: true,
+        test: {
+          name: "live",
+          include: ["test/live/**/*.test.ts"],
+          globalSetup: "test/live/harness/install.ts",
+          testTimeout: 600_000,
+        },
+      },
       project("package", ["test/package/**/*.test.ts"]),
     ],
   },
