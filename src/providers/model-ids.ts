@@ -4,11 +4,15 @@ import { PROVIDERS, providerNamed } from "./lookup.ts";
 import type { Pin } from "./provider.ts";
 import { DATE, LATEST, reaches, withoutDate } from "./versions.ts";
 
-/** Gateways add or drop an owner's prefix or a routing suffix, and change the letter case. */
+/**
+ * Gateways add or drop an owner's prefix or a routing suffix, and change the letter case. A local server names the
+ * file that it loaded, or the first of its parts.
+ */
 const bare = (id: string): string =>
   id
     .toLowerCase()
-    .replace(/^.*\//, "")
+    .replace(/^.*[/\\]/, "")
+    .replace(/(-\d{5}-of-\d{5})?\.gguf$/, "")
     .replace(/:(latest|free|nitro|floor)$/, "");
 
 /** Whether the id in a reply can be the model that was asked for. */

@@ -2,6 +2,7 @@ import type { Model } from "../core/model.ts";
 import type { Reply, Stop, Usage } from "../core/reply.ts";
 import { countOf } from "../stats/count.ts";
 import { WIRE_FORMATS, wireFormatOf } from "./lookup.ts";
+import { stopAtCap } from "./stop-at-cap.ts";
 
 /** Open models that are served without a reasoning parser think in the answer. A cap can leave the tag unclosed. */
 const THINK_BLOCK = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s;
@@ -18,17 +19,18 @@ function usageOf({ input, output, ...shares }: Partial<Usage>): Usage | null {
   return { input, output, ...Object.fromEntries(Object.entries(shares).filter(([, count]) => count)) };
 }
 
-/** Throws a `ProviderError` for a 200 that holds a failure. */
-export function parseReply(model: Model, response: unknown): Reply {
+/** Throws a `ProviderError` for a 200 that holds a failure. `cap` is the request's, in output tokens. */
+export function parseReply(model: Model, response: unknown, cap?: number): Reply {
   const format = wireFormatOf(model);
   const { thoughts, ...reply } = format.read(response);
   const [block = "", inline] = THINK_BLOCK.exec(reply.text) ?? [];
   const thinking = [...thoughts, inline?.trim()].filter(Boolean).join("\n\n");
+  const usage = usageOf(format.readUsage(reply.usage));
   return {
     ...reply,
     text: reply.text.slice(block.length),
-    stop: stopGiven(reply.stop, reply.toolCalls.length > 0),
-    usage: usageOf(format.readUsage(reply.usage)),
+    stop: stopGiven(stopAtCap(reply, usage, cap), reply.toolCalls.length > 0),
+    usage,
     ...(thinking && { thinking }),
   };
 }

@@ -306,3 +306,11 @@ test("a judge that never gives a verdict stops the run before the entries are pa
     5,
   ]);
 });
+
+test("a judge that its cap keeps from a verdict is said to need a higher one", async () => {
+  const set = await bench({
+    models: { old: rightAnswer, judge: () => "Let me see. ".repeat(5000) },
+    settings: { graders: [{ type: "judge", rubric: "Right?" }] },
+  });
+  expect((await set.run()).json.decision.summary).toMatch(/`maxOutputTokens` may be too low.*"\. If it always/);
+});

@@ -98,6 +98,11 @@ describe.each(Object.keys(MODELS))("on %s", (api) => {
     expect(error.message).toMatch(words);
   });
 
+  test("a context that the calls in flight overflow together points to concurrency", async () => {
+    const body = { error: { code: 500, type: "server_error", message: "Context size has been exceeded." } };
+    expect((await failure(api, () => ({ status: 500, body }))).message).toContain("lower `concurrency`");
+  });
+
   test("a closed port is unreachable, and costs nothing", async () => {
     const { client, close } = await stub(() => {});
     close();

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Reply } from "../../src/core/reply.ts";
 import { ProviderError } from "../../src/providers/client.ts";
 import { parseReply } from "../../src/providers/reply.ts";
@@ -28,6 +28,46 @@ test("a reply that the cap ended is truncated", () => {
   ]) {
     expect(reply).toMatchObject({ text: "maybe 42", stop: "truncated", servedModel: "served" });
   }
+});
+
+describe.each(["chat", "responses", "messages"])("on %s", (api) => {
+  const normalEnd = (output) => ({
+    choices: [{ message: { content: "maybe 42" }, finish_reason: "stop" }],
+    output: [said("maybe 42")],
+    status: "completed",
+    content: [block("maybe 42")],
+    stop_reason: "end_turn",
+    usage: { prompt_tokens: 9, completion_tokens: output, input_tokens: 9, output_tokens: output },
+  });
+
+  test.each([
+    [100, 100, "truncated"],
+    [4, 4, "truncated"],
+    [16, 4, "truncated"],
+    [99, 100, "finished"],
+    [16, 100, "finished"],
+    [101, 100, "finished"],
+    [undefined, 100, "finished"],
+  ])("a normal end after %s tokens, with a cap of %i, is %s", (output, cap, stop) => {
+    expect(parseReply(MODELS[api], normalEnd(output), cap).stop).toBe(stop);
+  });
+});
+
+test.each([
+  ["cut-off", "Once upon", { completion_tokens: 36 }],
+  ["truncated", "Once upon", { completion_tokens: 98 }],
+  ["truncated", "Once upon", { completion_tokens: 66, completion_tokens_details: { reasoning_tokens: 64 } }],
+  ["truncated", "", { completion_tokens: 0 }],
+])("an end for length under a cap of 100 is %s, with the text %j and %j", (stop, content, counts) => {
+  const usage = { prompt_tokens: 220, ...counts };
+  expect(
+    parseReply(MODELS.chat, { choices: [{ message: { content }, finish_reason: "length" }], usage }, 100).stop,
+  ).toBe(stop);
+});
+
+test("a tool call at the cap is truncated, since its arguments may be cut short", () => {
+  const response = { content: CALLS.messages, stop_reason: "tool_use", usage: { input_tokens: 9, output_tokens: 50 } };
+  expect(parseReply(MODELS.messages, response, 50).stop).toBe("truncated");
 });
 
 test("reasoning that uses the whole cap is truncated and billed", () => {

@@ -40,7 +40,8 @@ export const REMEDIES: Record<TrialCause, Remedy> = {
   "cut-off": {
     code: "truncation",
     happened: "ended early, as when the context window is full",
-    fix: (run) => `Find those cases with \`bakeoff show ${run}\`, shorten them and run again.`,
+    fix: (run) =>
+      `Find those cases with \`bakeoff show ${run}\`, shorten them or enlarge the server's context, and run again.`,
   },
   "step-limit": {
     code: "truncation",

@@ -44,7 +44,7 @@ export function transcriptOf(
   latencyMs: number | null,
   retries: number,
 ): Transcript {
-  const reply = parseReply(call.model, response);
+  const reply = parseReply(call.model, response, call.maxOutputTokens);
   const cost = reply.usage && costOf(reply.usage, frozenPrice(call.model), latencyMs === null);
   return { version: 1, request: call.body, response, reply, cost, latencyMs, retries, at: new Date().toISOString() };
 }

@@ -85,9 +85,10 @@ async function judge(index: number, call: ModelCall, replies: ReplySource, calls
     if (ruling) return ruling;
   }
   const last = calls.at(-1)?.reply;
+  const advice = last?.stop === "truncated" ? " Its `maxOutputTokens` may be too low." : "";
   throw noVerdict(
     "judge-error",
-    `The judge gave no verdict in ${JUDGE_TRIES} tries. Its last reply (${last?.stop}): ${last?.text}`,
+    `The judge gave no verdict in ${JUDGE_TRIES} tries.${advice} Its last reply (${last?.stop}): ${JSON.stringify(clip(last?.text ?? "", 240))}.`,
   );
 }
 

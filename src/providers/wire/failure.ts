@@ -79,6 +79,12 @@ function retryAfterMs(headers: ResponseHeaders | undefined): number | undefined 
 /** The call reached the model, or may have, before it failed. */
 const MAYBE_BILLED_STATUSES = [200, 502, 504, 524];
 
+/** In llama.cpp, calls that each fit can overflow the context together, and so can their retries. */
+const adviceOn = (message: string): string =>
+  /context size has been exceeded/i.test(message)
+    ? ". Calls in flight share the server's context: enlarge it, or lower `concurrency`."
+    : "";
+
 /** What an error body means. `status` is 200 where the failure came inside a success or a batch's results. */
 export function failureOf(status: number, body: unknown, headers?: ResponseHeaders): ProviderError {
   if (status >= 300 && status < 400) {
@@ -90,7 +96,8 @@ export function failureOf(status: number, body: unknown, headers?: ResponseHeade
   // OpenRouter puts the status that it could no longer send into `code`.
   const kind = kindOf(status === 200 && typeof code === "number" ? code : status, codes, message);
   const facts = [`HTTP ${status}`, codes, param && `parameter ${param}`].filter(Boolean).join(", ");
-  return new ProviderError(kind, `${message.slice(0, MAX_MESSAGE_LENGTH).trim() || "No cause given"} (${facts})`, {
+  const cause = message.slice(0, MAX_MESSAGE_LENGTH).trim() || "No cause given";
+  return new ProviderError(kind, `${cause} (${facts})${adviceOn(message)}`, {
     status,
     retryAfterMs: retryAfterMs(headers),
     headers,
