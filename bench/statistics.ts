@@ -29,6 +29,39 @@ for (const earlyStop of [false, true]) {
   }
 }
 
+const tenSlices = (at: number) => ({ slices: [`s${at % 10}`] });
+const guarded = { guardSlices: ["s0"] };
+for (const [what, runs, setting] of [
+  ["twelve reruns", 2000, {}],
+  [
+    "twelve reruns, ten slices, a guard, stopping early",
+    2000,
+    { row: tenSlices, decision: { ...guarded, earlyStop: true } },
+  ],
+] as const) {
+  const { switched } = simulate({ rates: equal, cases: 200, runs, reruns: 12, ...setting });
+  show(`False switches: 200 cases, ${what}, ${runs} suites`, switched, switched <= 0.025);
+}
+
+for (const seeds of [1, 3]) {
+  // Every fifteenth case is guarded. The challenger is so far ahead elsewhere that only the guard can stop it.
+  const rates = { old: (at: number) => (at % 15 ? 0.6 : 0.95), next: (at: number) => (at % 15 ? 0.9 : 0.75) };
+  const row = (at: number) => ({ slices: at % 15 ? [] : ["s0"] });
+  const { switched } = simulate({ rates, cases: 300, runs: 4000, seeds, row, decision: guarded });
+  show(`A 20-case guard that falls from 95% to 75% is cleared, seeds: ${seeds}, 4000 runs`, switched, switched <= 0.2);
+}
+
+for (const [seeds, earlyStop] of [
+  [3, false],
+  [3, true],
+  [1, false],
+] as const) {
+  const setting = { rates: { old: 0.76, next: 0.86 }, cases: 300, runs: 1000, seeds, row: tenSlices };
+  const { switched } = simulate({ ...setting, decision: { ...guarded, earlyStop } });
+  const label = `10 points better on 300 cases, ten slices, a guard${earlyStop ? ", stopping early" : ""}, seeds: ${seeds}: switches`;
+  show(label, switched, switched >= 0.9);
+}
+
 for (const [cases, runs] of [
   [10, 2000],
   [30, 2000],

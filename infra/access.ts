@@ -19,6 +19,7 @@ const records = (collection: string): string => `records/${collection}`;
 const RUNS = records(collections.runs);
 const LEDGERS = records(collections.ledger("*"));
 const QUOTAS = records(collections.quotas);
+const LOOKS = records(collections.looks("*"));
 const VERDICTS = "verdicts/*";
 
 /** What each function may do, and what a person at the command line may. */
@@ -40,14 +41,14 @@ export const ACCESS = {
     get: ["plans", "blobs", "transcripts", "calibrations", "reports"],
     put: ["reports"],
     read: [VERDICTS],
-    write: [RUNS, LEDGERS],
+    write: [RUNS, LEDGERS, LOOKS],
   },
   notify: { get: ["plans", "reports"], write: [RUNS], mail: true },
   settle: { get: ["plans", "reports"], write: [RUNS, LEDGERS], mail: true },
   watch: {
     get: ["suites", "plans"],
     put: ["plans"],
-    read: [records(collections.suites)],
+    read: [records(collections.suites), LOOKS],
     write: [RUNS, LEDGERS, records(collections.watches)],
     keys: true,
     mail: true,
@@ -56,13 +57,14 @@ export const ACCESS = {
   api: {
     get: ["suites", "plans", "reports"],
     put: ["plans"],
+    read: [LOOKS],
     write: [RUNS, LEDGERS, records(collections.requests)],
     startsRuns: true,
   },
   operator: {
     get: ["suites", "plans", "blobs", "transcripts", "calibrations", "reports"],
     put: ["suites", "plans", "blobs", "calibrations", "reports"],
-    read: [VERDICTS],
+    read: [VERDICTS, LOOKS],
     write: [RUNS, LEDGERS, records(collections.suites)],
     startsRuns: true,
   },

@@ -5,7 +5,7 @@ import { openSuite } from "./app/suites.ts";
 import type { Report } from "./core/report.ts";
 
 export { InputError } from "./core/errors.ts";
-export type { Comparison, EntryReport, Finding, Report } from "./core/report.ts";
+export type { Comparison, EntryReport, Finding, Report, Setback } from "./core/report.ts";
 export * from "./features/migrate/assign.ts";
 
 export interface StoreOptions extends BackendOptions {
@@ -18,6 +18,8 @@ export interface RunOptions extends StoreOptions {
   id?: string;
   /** Use the vendors' Batch APIs. */
   batch?: boolean;
+  /** The earlier run that the report's changes and setbacks are told against. */
+  against?: string;
   /** Cancels a local run, which then stores its replies in flight and reports what it has. */
   signal?: AbortSignal;
 }
@@ -31,9 +33,10 @@ const backendFor = ({ env = process.env, signal, ...options }: RunOptions): Prom
 
 /** Runs a suite file to its report, whatever the outcome. Throws an `InputError` for bad input or set-up. */
 export async function runSuite(file: string, options: RunOptions = {}): Promise<Report> {
+  const { id, batch, against } = options;
   const frozen = await openSuite(file);
   const backend = await backendFor(options);
-  return currentReport(backend.store, await launch(backend, frozen, { id: options.id, batch: options.batch }));
+  return currentReport(backend.store, await launch(backend, frozen, { id, batch, against }));
 }
 
 /** A run's report. For a run that has not ended, it shows what is stored so far, with no decision. */

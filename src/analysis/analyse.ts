@@ -1,6 +1,6 @@
 import { isChallenger } from "../core/entry.ts";
 import { isSimulated } from "../core/model.ts";
-import { type Calibration, Finding, type Report } from "../core/report.ts";
+import type { Calibration, Report } from "../core/report.ts";
 import type { Halt } from "../core/run.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { type Compared, compare, type Evidence, type Fault, samePair } from "./decision/compare.ts";
@@ -9,6 +9,7 @@ import { type RunView, servedJudges, viewOf } from "./decision/run-view.ts";
 import { promptEffect } from "./decision/tuning.ts";
 import { contextFindings } from "./findings/context.ts";
 import { faultsOf } from "./findings/faults.ts";
+import { gravestFirst } from "./findings/finding.ts";
 import { protocolFindings } from "./findings/protocol.ts";
 import { replyFindings } from "./findings/replies.ts";
 import { recommendation } from "./recommendation/recommendation.ts";
@@ -18,6 +19,7 @@ import { entryReport } from "./summary/entry-report.ts";
 import { slicesOf } from "./summary/failure-map.ts";
 import { methodOf, savingsOf } from "./summary/method.ts";
 import { suiteBias } from "./summary/regression.ts";
+import { setbacksOf } from "./summary/setbacks.ts";
 
 export interface AnalysisInput {
   spec: RunSpec;
@@ -25,15 +27,20 @@ export interface AnalysisInput {
   halt: Halt | null;
   results: Results;
   /** The run that this one repeats, regrades or adds to. */
-  earlier?: { run: string; results: Results };
+  earlier?: { run: string; results: Results; decision?: Pick<Report["decision"], "outcome" | "entry"> | null };
   calibration?: Calibration | null;
 }
 
 /** Those that decide, then the exploratory ones: the other slices, and the winner against the other challengers. */
 function allComparisons(evidence: Evidence, decided: Decided): Compared[] {
   const { results } = evidence;
-  const { standings, registered, baselines, tieBreaks, winner } = decided;
-  const deciding = [...standings.map(({ main }) => main), ...registered, ...baselines, ...tieBreaks];
+  const { standings, registered, baselines, tieBreaks = [], winner } = decided;
+  const deciding = [
+    ...standings.map(({ main }) => main),
+    ...registered,
+    ...baselines,
+    ...tieBreaks.filter(({ kind }) => kind === "tie-break"),
+  ];
   const slices = standings.flatMap(({ main, guards }) => [
     ...guards,
     ...slicesOf(results, main.rows)
@@ -78,9 +85,24 @@ export function analyse({ spec, createdAt, halt, results, calibration, ...input 
   });
   const method = methodOf(view, spec, calibration ?? null);
   const simulated = entries.some((entry) => entry.simulated) || isSimulated(snapshot.judge?.model ?? "");
+  const voiding = [
+    ...decided.voids,
+    ...comparisons.filter(
+      ({ verdict, kind, pair }) =>
+        verdict === "invalid" && kind !== "slice" && !voided.has(pair.challenger) && !voided.has(pair.against),
+    ),
+  ];
+  // A derived run has the replies of the run that it came from, so nothing has got worse since.
+  const setbacks = setbacksOf(
+    evidence,
+    decided,
+    entries,
+    view,
+    "earlier" in origin && !spec.against ? undefined : earlier,
+  );
   const findings = [
     ...faults.findings,
-    ...replyFindings(view, comparisons),
+    ...replyFindings(view, comparisons, voiding),
     ...contextFindings(view, decided, origin, earlier),
     ...protocolFindings(snapshot, results.cases, calibration),
   ];
@@ -96,16 +118,27 @@ export function analyse({ spec, createdAt, halt, results, calibration, ...input 
     complete,
     halt: complete ? null : halt,
     plan: snapshot.decision,
-    decision: recommendation({ evidence, decided, entries, comparisons, findings, simulated }),
+    decision: recommendation({
+      evidence,
+      decided,
+      entries,
+      comparisons,
+      findings,
+      simulated,
+      setbacks,
+      spec,
+      earlier: input.earlier,
+    }),
     entries,
-    comparisons: comparisons.map(({ pair, rows, bracket, ...comparison }) => comparison),
-    findings: Finding.shape.level.options.flatMap((level) => findings.filter((finding) => finding.level === level)),
+    comparisons: comparisons.map(({ pair, rows, bracket, tails, ...comparison }) => comparison),
+    findings: gravestFirst(findings),
+    setbacks,
     suiteBias: suiteBias(
       results,
       decided.standings.map(({ main }) => main),
     ),
     promptEffect: promptEffects(view),
-    changes: earlier ? changesSince(earlier, view) : null,
+    changes: earlier ? { ...changesSince(earlier, view), named: spec.against === earlier.id } : null,
     earlyStop: savingsOf(view),
     method,
   };

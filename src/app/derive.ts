@@ -3,11 +3,13 @@ import { InputError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Hashes, Origin } from "../core/run.ts";
 import { readResults } from "../pipeline/results.ts";
+import { withPricesOf } from "../pipeline/revise.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { readReport, readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { FrozenEntry, Snapshot } from "../suite/snapshot.ts";
 import { list } from "../text/format.ts";
+import { asHashedToday } from "./hashed-today.ts";
 
 /** A new run that takes its replies from an earlier one. */
 export interface Derived {
@@ -42,11 +44,11 @@ async function finishedSpec(store: Store, id: string): Promise<RunSpec> {
 }
 
 /** The earlier entries keep their places, since a shard is found by its entry's index. */
-async function replaysOf(store: Store, earlier: RunSpec, rejudge?: boolean): Promise<FrozenEntry[]> {
+async function replaysOf(store: Store, earlier: RunSpec, now: Snapshot, rejudge?: boolean): Promise<FrozenEntry[]> {
   const results = await readResults(store, earlier);
-  return earlier.snapshot.entries.map((entry, index) => ({
+  return withPricesOf(earlier.snapshot, now).entries.map((entry, index) => ({
     ...entry,
-    replay: { run: earlier.id, ...reachOf(results, index), rejudge },
+    replay: { run: earlier.id, source: entry.replay?.source ?? entry.replay?.run, ...reachOf(results, index), rejudge },
   }));
 }
 
@@ -68,20 +70,24 @@ export async function regradeOf(store: Store, run: string, now: Snapshot): Promi
   const moved = (await readReport(store, run)).findings.some(({ code }) => code === "judge-changed");
   const rejudge = moved || now.hashes.grading === earlier.snapshot.hashes.grading;
   return {
-    snapshot: { ...now, entries: await replaysOf(store, earlier, rejudge) },
+    snapshot: { ...now, entries: await replaysOf(store, earlier, now, rejudge) },
     origin: { kind: "regrade", earlier: run, late: lateIn(earlier) },
   };
 }
 
 export async function additionTo(store: Store, run: string, now: Snapshot): Promise<Derived> {
   const earlier = await finishedSpec(store, run);
-  refuseChanges(earlier, now, ["generation", "grading", "decision"]);
+  refuseChanges({ ...earlier, snapshot: await asHashedToday(store, earlier.snapshot, now) }, now, [
+    "generation",
+    "grading",
+    "decision",
+  ]);
   const late = newcomers(earlier, now);
   if (late.length === 0)
     throw new InputError(`The suite has no entry that run ${run} lacks. Add the late entrant to its \`entries\`.`);
   if (late.some(({ role }) => role === "incumbent"))
     throw new InputError(`A late entrant cannot be the incumbent. ${SECOND_ROUND}`);
-  const entries = [...(await replaysOf(store, earlier)), ...late];
+  const entries = [...(await replaysOf(store, earlier, now)), ...late];
   if (entries.length > LIMITS.entries)
     throw new InputError(`A run has at most ${LIMITS.entries} entries. ${SECOND_ROUND}`);
   return {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, NotFoundError, unless } from "../core/errors.ts";
-import type { Origin, Run } from "../core/run.ts";
+import type { Run } from "../core/run.ts";
+import type { Resumption } from "../pipeline/control.ts";
 import { isWorking, newRunId, resumeRun, startRun } from "../pipeline/control.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { readProgress } from "../pipeline/progress.ts";
@@ -10,6 +11,8 @@ import type { RunSpec } from "../store/run-spec.ts";
 import { readRun, readSpec } from "../store/runs.ts";
 import type { Frozen } from "../suite/snapshot.ts";
 import type { Backend } from "./backend.ts";
+import { asHashedToday } from "./hashed-today.ts";
+import { checkAgainst } from "./requirements.ts";
 
 /** Told how a run goes. */
 export interface Observer {
@@ -63,11 +66,16 @@ async function checkKeys({ local, services }: Backend, spec: RunSpec): Promise<v
   if (local) await connectAll(services.providers, spec.snapshot);
 }
 
-export async function resume(backend: Backend, id: string, budgetUsd?: number, observer: Observer = {}): Promise<Run> {
+export async function resume(
+  backend: Backend,
+  id: string,
+  resumption: Resumption,
+  observer: Observer = {},
+): Promise<Run> {
   const spec = await readSpec(backend.store, id);
   await checkKeys(backend, spec);
   observer.begins?.(spec, true);
-  return follow(backend, spec, observer, () => resumeRun(backend.store, backend.runner, id, { budgetUsd }));
+  return follow(backend, spec, observer, () => resumeRun(backend.store, backend.runner, id, resumption));
 }
 
 const identityOf = ({ snapshot, origin, batch }: RunSpec): string =>
@@ -77,7 +85,12 @@ const identityOf = ({ snapshot, origin, batch }: RunSpec): string =>
 export async function launch(
   backend: Backend,
   frozen: Frozen,
-  { id, origin = { kind: "manual" }, batch = false }: { id?: string; origin?: Origin; batch?: boolean },
+  {
+    id,
+    origin = { kind: "manual" },
+    batch = false,
+    against,
+  }: Partial<Pick<RunSpec, "id" | "origin" | "batch" | "against">>,
   observer: Observer = {},
 ): Promise<Run> {
   const { store } = backend;
@@ -86,15 +99,22 @@ export async function launch(
     id: id ?? newRunId(frozen.snapshot.name),
     origin,
     batch,
+    against,
     snapshot: frozen.snapshot,
   };
+  if (against !== undefined) await checkAgainst(store, against, spec.id);
   const begun = await readRun(store, spec.id).catch(unless(NotFoundError));
   if (begun) {
     const before = await readSpec(store, spec.id);
     const { budgetUsd } = spec.snapshot;
-    // A cap that a resume has raised stands, unless the suite now names another.
-    if (identityOf(before) === identityOf(spec))
-      return resume(backend, spec.id, budgetUsd === before.snapshot.budgetUsd ? undefined : budgetUsd, observer);
+    if (
+      identityOf({ ...before, snapshot: await asHashedToday(store, before.snapshot, spec.snapshot) }) ===
+      identityOf(spec)
+    ) {
+      // A cap that a resume has raised stands, unless the suite now names another.
+      const cap = budgetUsd === before.snapshot.budgetUsd ? undefined : budgetUsd;
+      return resume(backend, spec.id, { budgetUsd: cap, now: spec.snapshot }, observer);
+    }
     throw new InputError(`Run ${spec.id} was frozen from a different suite or other entries. Choose another --id.`);
   }
   await checkKeys(backend, spec);

@@ -3,7 +3,7 @@ import { z } from "zod";
 export const Severity = z.enum(["minor", "major", "critical"]);
 export type Severity = z.infer<typeof Severity>;
 
-/** One grader's result. A refusal, or a truncation that counts as a failure, has the grader `stop`. */
+/** One grader's result. A refusal with no words, or a truncation that counts as a failure, has the grader `stop`. */
 export const Grade = z.object({
   grader: z.string(),
   pass: z.boolean(),

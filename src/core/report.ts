@@ -58,7 +58,7 @@ export const EntryReport = z.object({
   refusalRate: known,
   /** The share of cases on which all seeds agree. Null with one seed. */
   seedAgreement: known,
-  /** Failed trials by their worst error, commonest first. */
+  /** The failed trials that have each error, commonest first. A trial can have several. */
   errors: z.array(z.object({ type: z.string(), severity: Severity, trials: z.int() })),
   confusions: z.array(z.object({ expected: z.string(), given: z.string(), trials: z.int() })),
   slices: z.array(PartRate.extend({ slice: z.string() })),
@@ -97,8 +97,11 @@ export const Comparison = z.object({
   against: z.string(),
   /** Null: all capability cases. */
   slice: z.string().nullable(),
-  /** A pair's `main`, `registered` or `baseline` comparison comes first. A `tie-break` is of two that qualify. */
-  kind: z.enum(["main", "registered", "baseline", "guard", "critical", "tie-break", "exploratory"]),
+  /**
+   * A pair's `main`, `registered` or `baseline` comparison comes first. A `tie-break` is of two that qualify,
+   * and a `slice` is one that is no guard but holds a switch back.
+   */
+  kind: z.enum(["main", "registered", "baseline", "guard", "critical", "slice", "tie-break", "exploratory"]),
   cases: z.int(),
   /** Of the plan's metric; for `critical`, of the share of trials free of critical errors. */
   difference: Interval,
@@ -135,7 +138,11 @@ export type Calibration = z.infer<typeof Calibration>;
 /** What differs from an earlier run, on the entries and cases that the two share. */
 export const Changes = z.object({
   earlier: z.string(),
+  /** The run was named with `--against`. */
+  named: z.boolean().optional(),
   differingHashes: z.array(Hashes.keyof()),
+  /** Why the two incumbents cannot be held against each other, if they cannot. */
+  incomparable: z.string().optional(),
   entries: z.array(
     z.object({
       id: z.string(),
@@ -149,6 +156,17 @@ export const Changes = z.object({
   ),
 });
 export type Changes = z.infer<typeof Changes>;
+
+/** Something that the run shows to be worse. `--require no-worse` reads these. */
+export const Setback = z.object({
+  entry: z.string(),
+  /** The earlier run that the incumbent is worse than. Null for what this run shows alone. */
+  since: z.string().nullable(),
+  message: z.string(),
+  /** The cases that pass there, or for the incumbent, and fail here. */
+  newlyFailing: CaseList,
+});
+export type Setback = z.infer<typeof Setback>;
 
 /** `report.json`. Rates are fractions, and unknown is null. */
 export const Report = z.object({
@@ -167,6 +185,8 @@ export const Report = z.object({
   decision: z.object({
     outcome: Outcome,
     entry: z.string().nullable(),
+    /** The entry that an `undecided` run favours. Null if it favours none, and for any other outcome. */
+    leaning: z.string().nullable().default(null),
     /** A few words, such as "Switch to sonnet". */
     headline: z.string(),
     /** The recommendation with its reasoning, as one short paragraph. */
@@ -179,6 +199,8 @@ export const Report = z.object({
   entries: z.array(EntryReport),
   comparisons: z.array(Comparison),
   findings: z.array(Finding),
+  /** Absent from a report that was stored before these were looked for. */
+  setbacks: z.array(Setback).optional(),
   /** For each challenger, in fractions of the pass rate. `bias` is the capability gap less the pooled gap. */
   suiteBias: z.array(z.object({ challenger: z.string(), capabilityGap: known, pooledGap: known, bias: known })),
   /** For each challenger, on the tuning cases: its gap with the first variant for both, and with each one's best. */

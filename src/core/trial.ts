@@ -15,6 +15,8 @@ export const Transcript = z.object({
   cost: Cost.nullable(),
   /** Of the attempt that succeeded. Unknown for a batch. */
   latencyMs: z.number().nullable(),
+  /** The latency is unknown because this process, not the server, was held up. */
+  stalled: z.boolean().optional(),
   retries: z.int(),
   at: z.string(),
 });
@@ -35,6 +37,8 @@ export type InvalidCause = z.infer<typeof InvalidCause>;
 /** All that the analysis needs of one trial. Sums are over its tool loop; the judge's calls are kept apart. */
 export const Verdict = z.object({
   version: z.literal(1),
+  /** The revision of the run's spec that it was graded and priced under. Absent for the first. */
+  revision: z.int().optional(),
   row: z.int(),
   /** The prompt variant that the entry competes with. It pins the choice, should a resume change the tuning scores. */
   variant: z.int().optional(),
@@ -56,6 +60,8 @@ export const Verdict = z.object({
   stop: Stop.nullable(),
   /** The reply had no text and called no tool. */
   empty: z.boolean().optional(),
+  /** The reply is the expected answer, word for word. */
+  verbatim: z.boolean().optional(),
   escalated: z.boolean().optional(),
   served: z.array(z.string()),
   usage: Usage.nullable(),

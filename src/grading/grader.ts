@@ -13,9 +13,11 @@ export const Grader = z.discriminatedUnion(
 export type Grader = z.infer<typeof Grader>;
 
 /** Part of the grading hash. Raise it whenever a change to the grading code can change a verdict. */
-export const GRADING_VERSION = 1;
+export const GRADING_VERSION = 2;
 
-const TYPES = new Map<string, GraderType<Schema, Grader>>(Object.entries(registry));
+const TYPES = new Map<string, GraderType<Schema, Grader>>(
+  Object.values(registry).map((type) => [type.schema.shape.type.value, type]),
+);
 
 export const typeOf = ({ type }: Grader): GraderType<Schema, Grader> => TYPES.get(type) as GraderType<Schema, Grader>;
 

@@ -1,4 +1,4 @@
-// Each type of grader, under the name that its `type` holds.
+// Each type of grader.
 export { contains } from "./graders/contains.ts";
 export { cost } from "./graders/cost.ts";
 export { exact } from "./graders/exact.ts";

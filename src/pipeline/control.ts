@@ -1,12 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { ConflictError, InputError } from "../core/errors.ts";
+import { canonical } from "../core/hash.ts";
 import { type Halt, Run } from "../core/run.ts";
 import { MICROS_PER_USD } from "../core/trial.ts";
+import { GRADING_VERSION } from "../grading/grader.ts";
 import { collections, keys, slug } from "../store/keys.ts";
 import { RunSpec } from "../store/run-spec.ts";
-import { readRun, readSpec } from "../store/runs.ts";
+import { readReport, readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { editLedger, haltRun, readLedger, SupersededError, spentOf } from "./ledger.ts";
+import type { Snapshot } from "../suite/snapshot.ts";
+import { editLedger, haltRun, readLedger, SupersededError, spentOf, sumOverLanes } from "./ledger.ts";
+import { withEarlierLooks } from "./looks-taken.ts";
+import { revised } from "./revise.ts";
 import type { Runner } from "./services.ts";
 import type { Attempt } from "./state.ts";
 
@@ -31,15 +36,23 @@ export const isWorking = async (runner: Runner, run: Run): Promise<boolean> =>
 const atWork = (id: string): ConflictError =>
   new ConflictError(`Run ${id} is being worked already. Wait for it, or stop it with \`bakeoff cancel ${id}\`.`);
 
+export interface Resumption {
+  /** The new cap on the whole run. */
+  budgetUsd?: number;
+  /** The same suite as it is now, for its prices and concurrency. */
+  now?: Snapshot;
+}
+
 /** Of two callers that saw the same record, one gets the next attempt. */
 async function launch(
   store: Store,
   runner: Runner,
   spec: RunSpec,
   seen: Run | undefined,
-  budgetUsd?: number,
+  { budgetUsd, now }: Resumption = {},
 ): Promise<void> {
   const { id, snapshot, origin } = spec;
+  const next = revised(spec, now);
   const attempt = { run: id, attempt: (seen?.attempt ?? 0) + 1 };
   const claimed: Run = {
     ...(seen ?? {
@@ -61,7 +74,9 @@ async function launch(
     if (run?.attempt !== seen?.attempt && run?.holder !== claimed.holder) throw atWork(id);
     return run?.holder === claimed.holder ? run : claimed;
   });
+  if (next !== spec) await store.files.put(keys.spec(id), JSON.stringify(next));
   await editLedger(store, attempt, (ledger) => {
+    if (next.revisions !== spec.revisions) ledger.uncounted = -sumOverLanes(ledger, ({ done }) => done);
     const cap = budgetUsd ?? (ledger.cap ? undefined : snapshot.budgetUsd);
     if (cap !== undefined) ledger.cap = Math.round(cap * MICROS_PER_USD);
   });
@@ -70,26 +85,35 @@ async function launch(
 
 /** Stores the run's spec and starts work. Called again after a crash, it takes up the run that it began. */
 export async function startRun(store: Store, runner: Runner, request: Omit<RunSpec, "version">): Promise<void> {
-  const spec = RunSpec.parse({ ...request, version: 1 });
+  const asked = RunSpec.parse({ ...request, version: 1 });
   const taken = new ConflictError(
-    `The run id ${spec.id} is taken. Choose another, or finish that run with \`bakeoff resume ${spec.id}\`.`,
+    `The run id ${asked.id} is taken. Choose another, or finish that run with \`bakeoff resume ${asked.id}\`.`,
   );
-  if (!(await store.files.create(keys.spec(spec.id), JSON.stringify(spec)))) throw taken;
+  // A suite that an earlier version froze and pushed is graded by this one.
+  const spec = await withEarlierLooks(store, { ...asked, snapshot: revised(asked).snapshot });
+  if (!(await store.files.create(keys.spec(spec.id), JSON.stringify(spec)))) {
+    const stored = await readSpec(store, spec.id);
+    if (![asked, spec].some((each) => canonical(each) === canonical(stored))) throw taken;
+  }
   const run = await store.records.get(collections.runs, spec.id, Run);
   if (run && run.status !== "running") throw taken;
   if (run && (await isWorking(runner, run))) throw atWork(spec.id);
   // An execution that does not show yet may be about to. Starting it again by the same name is safe; replacing it is not.
   const isUnseen = run?.holder === runner.holder({ run: spec.id, attempt: 1 });
-  await launch(store, runner, spec, isUnseen ? undefined : run);
+  await launch(store, runner, await readSpec(store, spec.id), isUnseen ? undefined : run);
 }
 
-/** Runs what is missing, and retries provider and judge errors. `budgetUsd` is the new cap on the whole run. */
-export async function resumeRun(
-  store: Store,
-  runner: Runner,
-  id: string,
-  { budgetUsd }: { budgetUsd?: number } = {},
-): Promise<void> {
+/** A finished run of an earlier version keeps its verdicts and its decision, unless there is something to mend. */
+async function staysAsItIs(store: Store, run: Run, spec: RunSpec, now?: Snapshot): Promise<boolean> {
+  if (!run.result || run.status !== "finished" || spec.snapshot.gradingVersion === GRADING_VERSION) return false;
+  if (revised(spec, now).revisions?.at(-1)?.includes("prices")) return false;
+  const { findings } = await readReport(store, run.id);
+  return !findings.some(({ code }) => code === "provider-errors" || code === "grader-errors");
+}
+
+/** Runs what is missing, and retries provider and judge errors. */
+export async function resumeRun(store: Store, runner: Runner, id: string, resumption: Resumption = {}): Promise<void> {
+  const { budgetUsd, now } = resumption;
   const run = await readRun(store, id);
   if (await isWorking(runner, run)) throw atWork(id);
   const spentUsd = spentOf(await readLedger(store, id)) / MICROS_PER_USD;
@@ -98,7 +122,8 @@ export async function resumeRun(
       `The budget is a cap on the whole run, which has used $${spentUsd} already. Give more than that.`,
     );
   }
-  await launch(store, runner, await readSpec(store, id), run, budgetUsd);
+  const spec = await readSpec(store, id);
+  if (!(await staysAsItIs(store, run, spec, now))) await launch(store, runner, spec, run, resumption);
 }
 
 /** Workers store their replies in flight, and the run reports what it has. */

@@ -40,6 +40,7 @@ export async function readEarlier(store: Store, { id, origin, suite }: Run, name
   const read = async (run: string): Promise<Earlier> => ({
     run,
     results: await readResults(store, await readSpec(store, run)),
+    decision: (await readRun(store, run)).result,
   });
   if (named !== undefined) return read(named);
   const runs = await runsOf(store, suite);
@@ -58,7 +59,7 @@ export async function buildReport(
 ): Promise<Report> {
   const run = await readRun(store, spec.id);
   const calibration = await readCalibration(store, spec.snapshot);
-  const earlier = against ?? (await readEarlier(store, run));
+  const earlier = against ?? (await readEarlier(store, run, spec.against));
   return analyse({
     spec,
     createdAt: run.createdAt,

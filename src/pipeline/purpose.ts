@@ -8,6 +8,7 @@ import { keys } from "../store/keys.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { readReport, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
+import { recordLooks } from "./looks-taken.ts";
 import { buildReport, publishReport } from "./publish.ts";
 import { readResults } from "./results.ts";
 
@@ -32,6 +33,7 @@ const DECIDING: Purpose = {
   async publish(store, spec, results, halt) {
     const report = await buildReport(store, spec, results, halt);
     await publishReport(store, spec, results, report);
+    if (report.complete) await recordLooks(store, spec, results, report);
     return resultOf(report);
   },
 

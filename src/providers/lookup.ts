@@ -11,13 +11,13 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(Object.entries(r
 
 export const providerNamed = (name: string): Provider => PROVIDERS.get(name) ?? compatible;
 
-/** Every wire format that some provider speaks, by its `api` name. */
-export const WIRE_FORMATS: ReadonlyMap<string, WireFormat> = new Map(
-  [compatible, ...PROVIDERS.values()].flatMap(({ apis }) => Object.entries(apis)),
-);
+const APIS = [compatible, ...PROVIDERS.values()].flatMap(({ apis }) => Object.entries(apis));
+
+/** Every wire format that some provider speaks. */
+export const WIRE_FORMATS = APIS.map(([, format]) => format);
 
 export const ApiName = z
-  .enum([...WIRE_FORMATS.keys()])
+  .enum([...new Set(APIS.map(([name]) => name))])
   .optional()
   .describe("Default: the provider's own.");
 

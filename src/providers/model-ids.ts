@@ -17,8 +17,9 @@ const bare = (id: string): string =>
 
 /** Whether the id in a reply can be the model that was asked for. */
 export function servedAsAsked(model: Model, served: string): boolean {
-  // These say nothing of what stands behind them. A change during the run still shows.
-  if (model.pinned === false || LATEST.test(model.model)) return true;
+  // A vendor's alias says nothing of what stands behind it. A local server's `:latest` is only a tag, and its files
+  // are what they are named. A change during the run still shows.
+  if (model.pinned === false || (/[-@]latest$/.test(model.model) && !/\.gguf$/i.test(served))) return true;
   const [asked, got] = [bare(model.model), bare(served)];
   if (asked === withoutDate(got) || withoutDate(asked) === got || asked === got) return true;
   // From GPT-5.6 on, a bare version stands for one of its named lines.

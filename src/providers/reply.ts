@@ -37,11 +37,11 @@ export function parseReply(model: Model, response: unknown, cap?: number): Reply
 
 /** For replies that another program kept, whose format is not known. */
 export const stopInAnyFormat = (reason: string): Stop | undefined =>
-  [...WIRE_FORMATS.values()].map(({ stops }) => stops.get(reason)).find(Boolean);
+  WIRE_FORMATS.map(({ stops }) => stops.get(reason)).find(Boolean);
 
 /** The same for a usage block. Formats share some names, so the one that reads most of it is taken. */
 export function usageInAnyFormat(block: unknown): Partial<Usage> {
   const known = (usage: Partial<Usage>): number => countOf(Object.values(usage), (count) => count !== undefined);
-  const readings = [...WIRE_FORMATS.values()].map((format) => format.readUsage(block));
+  const readings = WIRE_FORMATS.map((format) => format.readUsage(block));
   return readings.reduce((best, reading) => (known(reading) > known(best) ? reading : best));
 }

@@ -30,7 +30,7 @@ const VERDICTS: Record<NonNullable<Comparison["verdict"]> | "exploratory", Badge
   exploratory: { sign: "○", word: "exploratory", tone: "plain" },
 };
 
-export const isGuard = ({ kind }: Comparison): boolean => kind === "guard" || kind === "critical";
+export const isGuard = ({ kind }: Comparison): boolean => kind === "guard" || kind === "critical" || kind === "slice";
 
 /** A guard stands unless it is shown worse, and a baseline is meant to be worse. */
 export function verdictBadge(comparison: Comparison): Badge {

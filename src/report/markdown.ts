@@ -1,5 +1,7 @@
-import type { Finding, Report } from "../core/report.ts";
-import { abridge, oneLine } from "../text/abridge.ts";
+import { incumbentOf } from "../core/entry.ts";
+import type { CaseList, Finding, Report } from "../core/report.ts";
+import { abridge, oneLine, someOf } from "../text/abridge.ts";
+import { plural, pointsRange, sentence } from "../text/format.ts";
 import { printable } from "../text/printable.ts";
 import { inline, type Table } from "../text/table.ts";
 import { LEVELS, moment, SIMULATED } from "./captions.ts";
@@ -45,6 +47,30 @@ const finding = ({ level, code, message }: Finding): string =>
 const section = ({ title, text, table }: Section): string =>
   [`### ${literal(title)}`, markdownTable(table), prose(text)].join("\n\n");
 
+const MOST_SETBACKS = 10;
+
+const failing = ({ count, ids }: CaseList): string =>
+  literal(`${plural(count, "case newly fails", "cases newly fail")}: ${someOf(ids, ids.length, count)}.`);
+
+/** What a reviewer of a change looks for first. In a run that has a winner, the other challengers' losses can wait. */
+function whatGotWorse(report: Report): string[] {
+  const { setbacks = [], decision, changes } = report;
+  const { id } = incumbentOf(report);
+  if (decision.outcome === "invalid") return [];
+  const told = setbacks.filter(({ entry }) => entry === id || decision.outcome !== "switch").slice(0, MOST_SETBACKS);
+  const items = told.map(
+    ({ message, newlyFailing }) => `- ${prose(message)}${newlyFailing.count > 0 ? `\n  ${failing(newlyFailing)}` : ""}`,
+  );
+  const own = changes?.named && !told.some(({ since }) => since) && changes.entries.find((entry) => entry.id === id);
+  if (own) {
+    const finding = changes.incomparable
+      ? sentence(`the two runs cannot be compared: ${changes.incomparable}`)
+      : `The incumbent is not shown worse than in run ${changes.earlier}: its pass rate changed by ${pointsRange(own.difference)} points.`;
+    items.push(`- ${prose(finding)}${own.broken.count > 0 ? `\n  ${failing(own.broken)}` : ""}`);
+  }
+  return items.length > 0 ? ["### What got worse", items.join("\n"), "### Decision"] : [];
+}
+
 /** The report for a pull request or a CI summary. */
 export function renderMarkdown(report: Report): string {
   const notes = findingsAt(report, "note").map(finding);
@@ -52,6 +78,7 @@ export function renderMarkdown(report: Report): string {
     `## ${literal(report.decision.headline)}`,
     `Suite ${literal(report.suite)}, run \`${report.run}\`, ${moment(report.createdAt)}, fingerprint \`${report.fingerprint.slice(0, 12)}\``,
     ...(report.simulated ? [`> ${SIMULATED}`] : []),
+    ...whatGotWorse(report),
     prose(report.decision.summary),
     ...alerts(report).map(finding),
     ...circumstances(report).map(prose),

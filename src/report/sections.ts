@@ -35,9 +35,9 @@ export const alerts = (report: Report): Finding[] => [
 
 /** The alerts for a short text: an invalid finding that only its figures tell from an earlier one is not told again. */
 export function briefAlerts(report: Report): Finding[] {
-  const describeKind = ({ entry, message }: Finding): string =>
+  const gistOf = ({ entry, message }: Finding): string =>
     message.replace(` of ${entry} `, "").replace(/“.*|[\d.,]/g, "");
-  const invalid = [...groupBy(findingsAt(report, "invalid"), describeKind).values()].flatMap(([first, ...rest]) => {
+  const invalid = [...groupBy(findingsAt(report, "invalid"), gistOf).values()].flatMap(([first, ...rest]) => {
     if (!first) return [];
     const others = rest.flatMap(({ entry }) => entry ?? []);
     return others.length > 0 ? { ...first, message: `${first.message} Likewise for ${list(others)}.` } : first;
@@ -78,7 +78,8 @@ export const results = (report: Report): Section => ({
 /** The planned comparisons, with a guard only where it stands in a challenger's way or the winner trails on it. */
 export function tellingComparisons({ comparisons, decision }: Report): Comparison[] {
   const tells = ({ challenger, verdict, heldBack, difference }: Comparison): boolean =>
-    verdict === "worse" || ((heldBack !== null || challenger === decision.entry) && (difference.estimate ?? 0) < 0);
+    verdict === "worse" ||
+    ((heldBack !== null || [decision.entry, decision.leaning].includes(challenger)) && (difference.estimate ?? 0) < 0);
   return comparisons.filter((each) => (isGuard(each) ? tells(each) : each.kind !== "exploratory"));
 }
 
@@ -175,7 +176,7 @@ function variants({ entries, promptEffect, method }: Report): Section | null {
   return {
     title: "Prompt variants",
     text:
-      `Each entry tries every variant on ${plural(method.cases.tuning, "held-out case")}, then competes with its best. ` +
+      `Each entry tries every variant on ${plural(method.cases.tuning, "held-out case")}, then competes with its best, though the incumbent keeps the first unless another is shown better. ` +
       "The prompt's effect is how far a challenger's gap moves when each side has its best variant in place of the first.",
     table: tabulate(entries, [
       ENTRY,

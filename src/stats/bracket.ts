@@ -55,8 +55,9 @@ export function differenceOf(challenger: Scores, rival: Scores, clusters?: Int32
 export function intervalOf(
   { range, estimate, worst, best }: Bracket,
   tail = 0.025,
+  upperTail = tail,
 ): { estimate: number | null; lower: number; upper: number } {
-  return { estimate, lower: bound(worst, range, tail, -1), upper: bound(best, range, tail, 1) };
+  return { estimate, lower: bound(worst, range, tail, -1), upper: bound(best, range, upperTail, 1) };
 }
 
 export function verdictOf({ lower, upper }: { lower: number; upper: number }, margin: number): PairVerdict {
@@ -68,3 +69,10 @@ export function verdictOf({ lower, upper }: { lower: number; upper: number }, ma
 /** For "the difference is above −margin", scaled so that it is below `alpha` just when the bound at `tail` is. */
 export const adjustedP = (difference: Bracket, margin: number, alpha: number, tail: number): number =>
   Math.min(1, (pValue(difference.worst, DIFFERENCE, -margin, -1) * alpha) / tail);
+
+/** Clusters still count for less, but the quantile is not widened for their number. Copies of cases then change nothing. */
+export function withoutWidening(bracket: Bracket): Bracket {
+  const plain = (moments: Moments): Moments =>
+    moments.freedom !== null && moments.freedom >= 1 ? { ...moments, freedom: null } : moments;
+  return { ...bracket, worst: plain(bracket.worst), best: plain(bracket.best) };
+}

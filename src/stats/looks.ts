@@ -21,3 +21,9 @@ export function isFutile(differences: Moments, threshold: number, done: number, 
   const { mean, variance, size } = differences;
   return (mean - threshold) / Math.sqrt((variance + 1 / size) / size) < futilityLimit(done, finalTail);
 }
+
+/**
+ * The share of the error that a comparison may spend after this many earlier ones on the same cases. The first has it
+ * all. However many follow, together they add a quarter, which the interval's caution absorbs.
+ */
+export const repeatShare = (earlier: number): number => (earlier === 0 ? 1 : 0.25 / (earlier * (earlier + 1)));

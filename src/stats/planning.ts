@@ -55,3 +55,9 @@ export function detectableGap(cases: number, design: Design): number | null {
   const thousandths = firstThat((gap) => detects(cases, gap / 1000, design), 0, 1000);
   return thousandths === null ? null : thousandths / 1000;
 }
+
+/** To two significant digits, which is all that a planned size is good for. */
+export function roundedUp(size: number): number {
+  const step = 10 ** Math.max(0, String(size).length - 2);
+  return Math.ceil(size / step) * step;
+}

@@ -1,10 +1,12 @@
 import pMap from "p-map";
 import { Transcript, Verdict } from "../core/trial.ts";
+import { pricedAt } from "../providers/pricing/cost.ts";
 import { questionOf } from "../suite/question.ts";
 import type { Row } from "../suite/snapshot.ts";
 import { chunkOf, entryAt } from "../suite/snapshot.ts";
 import { readChunk } from "./blobs.ts";
 import type { RunSpec } from "./run-spec.ts";
+import { isCurrent } from "./run-spec.ts";
 import type { Shard, Store } from "./store.ts";
 import { transcriptId } from "./transcript-id.ts";
 import { shardsAt } from "./verdicts.ts";
@@ -19,13 +21,13 @@ async function trialsOn(
   rows: number[],
   trim: Trim,
 ): Promise<Map<number, TrialView>> {
-  const entry = entryAt(spec.snapshot, shard.entry).id;
+  const entry = entryAt(spec.snapshot, shard.entry);
   const trials = new Map<number, TrialView>(
-    rows.map((row) => [row, { entry, seed: shard.seed, verdict: undefined, calls: [], judgeCalls: [] }]),
+    rows.map((row) => [row, { entry: entry.id, seed: shard.seed, verdict: undefined, calls: [], judgeCalls: [] }]),
   );
   for (const stored of await store.verdicts(shard).all()) {
     const trial = trials.get(Verdict.shape.row.parse((stored as Verdict).row));
-    if (trial) trial.verdict = Verdict.parse(stored);
+    if (trial && isCurrent(spec, stored as Verdict)) trial.verdict = Verdict.parse(stored);
   }
   const transcripts = await store.transcripts(shard);
   const ids = transcripts.ids().filter((id) => trials.has(transcriptId.rowOf(id)));
@@ -33,7 +35,7 @@ async function trialsOn(
   ids.sort((one, other) => one.length - other.length || (one < other ? -1 : 1));
   const read = async (id: string): Promise<[string, Transcript]> => [
     id,
-    trim(Transcript.parse(await transcripts.get(id))),
+    trim(pricedAt(Transcript.parse(await transcripts.get(id)), transcriptId.isJudge(id) ? spec.snapshot.judge : entry)),
   ];
   for (const [id, transcript] of await pMap(ids, read, { concurrency: 8 }).finally(() => transcripts.close())) {
     trials.get(transcriptId.rowOf(id))?.[transcriptId.isJudge(id) ? "judgeCalls" : "calls"].push(transcript);

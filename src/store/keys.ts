@@ -30,6 +30,8 @@ export const collections = {
   requests: "requests",
   heartbeats: "heartbeats",
   quotas: "quotas",
+  /** By run, for each suite. */
+  looks: (suite: string) => `looks-${suite}`,
   ledger: (run: string) => `ledger-${run}`,
   batches: (run: string) => `batches-${run}`,
 };

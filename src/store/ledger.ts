@@ -23,7 +23,7 @@ export const Ledger = z.object({
   attempt: z.int(),
   cap: z.int(),
   halt: Halt.nullable(),
-  /** Verdicts that the last aggregation found beyond the lanes' counts, which a crash can leave short. */
+  /** Verdicts that the last aggregation found beyond the lanes' counts, which a crash leaves short and a revision too high. */
   uncounted: z.int(),
   lanes: z.record(z.string(), LaneAccount),
   /** Reserved, by tag, for batches that a vendor still works on. These outlive any worker. */

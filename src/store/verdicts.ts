@@ -3,20 +3,28 @@ import { Verdict } from "../core/trial.ts";
 import { CHUNK_ROWS, type FrozenEntry, type Row } from "../suite/snapshot.ts";
 import { readChunk } from "./blobs.ts";
 import type { RunSpec } from "./run-spec.ts";
+import { isCurrent } from "./run-spec.ts";
 import type { Shard, Store } from "./store.ts";
 
 const SHARDS_AT_ONCE = 8;
 
-export const readVerdicts = async (store: Store, shard: Shard): Promise<Verdict[]> =>
-  (await store.verdicts(shard).all()).map((verdict) => Verdict.parse(verdict));
+/** Those of the spec's present revision. */
+export const readVerdicts = async (store: Store, spec: RunSpec, shard: Shard): Promise<Verdict[]> =>
+  (await store.verdicts(shard).all())
+    .map((verdict) => Verdict.parse(verdict))
+    .filter((verdict) => isCurrent(spec, verdict));
 
 export const shardsAt = ({ id, snapshot }: RunSpec, chunk: number): Shard[] =>
   snapshot.entries.flatMap((_, entry) =>
     Array.from({ length: snapshot.seeds }, (_, at) => ({ run: id, entry, seed: at + 1, chunk })),
   );
 
-export const readShards = (store: Store, shards: Shard[]): AsyncIterable<{ shard: Shard; verdicts: Verdict[] }> =>
-  pMapIterable(shards, async (shard) => ({ shard, verdicts: await readVerdicts(store, shard) }), {
+export const readShards = (
+  store: Store,
+  spec: RunSpec,
+  shards: Shard[],
+): AsyncIterable<{ shard: Shard; verdicts: Verdict[] }> =>
+  pMapIterable(shards, async (shard) => ({ shard, verdicts: await readVerdicts(store, spec, shard) }), {
     concurrency: SHARDS_AT_ONCE,
   });
 
@@ -31,7 +39,7 @@ export interface StoredTrial {
 export async function* readTrials(store: Store, spec: RunSpec): AsyncIterable<StoredTrial> {
   for (const chunk of spec.snapshot.chunks.keys()) {
     const rows = await readChunk(store, spec.snapshot, chunk);
-    for await (const { shard, verdicts } of readShards(store, shardsAt(spec, chunk))) {
+    for await (const { shard, verdicts } of readShards(store, spec, shardsAt(spec, chunk))) {
       const entry = spec.snapshot.entries[shard.entry];
       for (const verdict of verdicts.sort((one, other) => one.row - other.row)) {
         const row = rows[verdict.row % CHUNK_ROWS]?.[1];

@@ -21,10 +21,21 @@ export const FrozenEntry = Entry.extend({
   replay: z
     .object({
       run: z.string(),
+      /** The run that paid for them, where that is not `run`. */
+      source: z.string().optional(),
       rows: z.int(),
       variant: z.int().optional(),
       /** The judge's replies are not taken over, but asked for again. */
       rejudge: z.boolean().optional(),
+    })
+    .optional(),
+  /** Earlier chances that this challenger, or another late entrant, had to win on these cases. */
+  earlierLooks: z
+    .object({
+      /** The run that it joined late, and the others that have joined that. */
+      late: z.int(),
+      /** Its own comparisons, by the versions that were served on the two sides. */
+      byServed: z.record(z.string(), z.int()),
     })
     .optional(),
 });
@@ -48,6 +59,12 @@ export const Snapshot = Settings.extend({
   looks: z.array(z.object({ rows: z.int(), units: z.int(), share: z.number() })).min(1),
   /** The answer set: the expected answers, if they are a few short ones. A reply that names several has not given the right one. */
   labels: z.array(z.string()).optional(),
+  /** The reply that answers nothing and passes most often. Only sought where a challenger can win within the margin. */
+  decoy: z.object({ what: z.string(), passRate: z.number() }).optional(),
+  /** Short hashes of the first capability cases. Suites that share most of their cases share some of these. */
+  caseSample: z.array(z.string()).default([]),
+  /** Of the code that grades its runs. */
+  gradingVersion: z.int().default(1),
   hashes: Hashes,
   /** Of the judge, its prompt and the suite's rubrics. A calibration holds for runs that share it. */
   judgeHash: z.string().optional(),

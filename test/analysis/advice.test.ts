@@ -37,7 +37,7 @@ describe("where next to nothing passes", () => {
   });
 });
 
-describe("a guard that lets a winner through", () => {
+describe("a guard that does not rule a challenger out", () => {
   const guarded = (size, more = () => ({})) =>
     run(
       { old: repeat([10, "111"], [N, "110"]), next: repeat([size, "000"], [N + 10 - size, "111"]) },
@@ -47,7 +47,7 @@ describe("a guard that lets a winner through", () => {
   test("is called too small just when losing every case of it would not count", () => {
     for (const size of [1, 4, 5, 6, 7]) {
       const found = guarded(size);
-      expect(Boolean(messageOf(found, "small-guard"))).toBe(found.outcome === "switch");
+      expect(Boolean(messageOf(found, "small-guard"))).toBe(found.outcome === "undecided");
     }
     expect(guarded(7).outcome).toBe("stay");
     expect(
@@ -59,7 +59,11 @@ describe("a guard that lets a winner through", () => {
   });
 
   test("has the winner's deficit stated, as have critical errors", () => {
-    expect(guarded(4).summary).toMatch(/^Switch.*did worse on the guard slice x by 100 points .* over 4 cases/);
+    const slightly = run(
+      { old: repeat([20, "111"], [N, "110"]), next: repeat([1, "000"], [N + 19, "111"]) },
+      { decision: { guardSlices: ["x"] }, row: (at) => at < 20 && { slices: ["x"] } },
+    );
+    expect(slightly.summary).toMatch(/^Switch.*did worse on the guard slice x by 5 points .* over 20 cases/);
     const settings = { graders: [{ type: "exact", severity: "critical" }] };
     expect(run({ old, next: failing(N, 0.005, "ccc") }, { settings }).summary).toMatch(
       /^Switch.*did worse in critical errors/,

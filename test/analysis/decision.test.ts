@@ -1,13 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { failing, repeat, run } from "./runs.ts";
+import { but, failing, repeat, run } from "./runs.ts";
 
 const N = 400;
 const old = failing(N, 0.25);
 const perfect = failing(N, 0);
 const poor = failing(N, 0.5);
 const CRITICAL = { graders: [{ type: "exact", severity: "critical" }] };
-/** The same as `cases`, but for the first few. */
-const but = (cases, ...runs) => [...repeat(...runs), ...cases.slice(repeat(...runs).length)];
 
 describe("the four outcomes", () => {
   test("a better challenger wins, and the paragraph gives the whole reasoning", () => {
@@ -43,12 +41,12 @@ describe("the four outcomes", () => {
   });
 
   test("the limit on invalid trials is passed only strictly above it", () => {
-    const verdictWith = (cases) => run({ old, next: but(perfect, [cases, "xxx"]) }).comparison("next").verdict;
-    expect([20, 21].map(verdictWith)).toEqual(["better", "invalid"]);
+    const verdictWith = (cases) => run({ old, next: but(old, [cases, "xxx"]) }).comparison("next").verdict;
+    expect([20, 21].map(verdictWith)).toEqual(["inconclusive", "invalid"]);
   });
 
-  test("an invalid comparison blocks a stay, but not another challenger's win", () => {
-    const broken = failing(N, 0.5, "ttt");
+  test("an invalid comparison blocks a stay, but not a win that it could not change", () => {
+    const broken = but(old, [40, "ttt"]);
     expect(run({ old, next: poor, broken }, { decision: { maxCostRatio: 0.5 } }).outcome).toBe("invalid");
     const { decision } = run({ old, next: perfect, broken });
     expect(decision.entry).toBe("next");
@@ -81,7 +79,7 @@ describe("thresholds", () => {
 
   test("a winner whose pass rate is not yet shown to reach the minimum is told how many cases would show it", () => {
     const { summary } = run({ old, next }, { decision: { minPassRate: 0.85 } });
-    expect(summary).toMatch(/may be as low as 83\.9%.*about 1,500 fresh cases would show that it reaches/);
+    expect(summary).toMatch(/may be as low as 83\.9%.*about 1,500 fresh cases would settle that it reaches/);
   });
 
   test("cost is compared without the cache, which repeats of a case flatter", () => {
@@ -155,15 +153,15 @@ describe("guards", () => {
     expect([guarded.comparison("next").verdict, guarded.outcome]).toEqual(["better", "stay"]);
     expect(guarded.summary).toContain("on the guard slice hard");
 
-    const unguarded = run({ old, next }, { row });
+    const unguarded = run({ old, next }, { row, decision: { ignoreSlices: ["hard"] } });
     expect(unguarded.outcome).toBe("switch");
     expect(unguarded.comparisons.filter(({ slice }) => slice).map(({ verdict }) => verdict)).toEqual([null, null]);
   });
 
   test("a guard slice that could not be graded, or has no case, lets nobody through", () => {
-    const ungraded = run({ old, next: but(perfect, [10, "ttt"]) }, { row, decision });
+    const ungraded = run({ old, next: but(perfect, [20, "ttt"]) }, { row, decision });
     expect([ungraded.comparison("next").verdict, ungraded.outcome]).toEqual(["better", "invalid"]);
-    expect(ungraded.summary).toContain("On the guard slice hard, 30 trials of next hit the token cap");
+    expect(ungraded.summary).toContain("On the guard slice hard, 60 trials of next hit the token cap");
     expect(run({ old, next: perfect }, { decision }).outcome).toBe("undecided");
   });
 

@@ -18,12 +18,15 @@ test.each([
   ["x", "provider-errors", "`bakeoff resume r1`"],
   ["j", "grader-errors", "`bakeoff resume r1`"],
   ["g", "grader-errors", "`bakeoff regrade r1 SUITE`"],
-])("invalid trials (%s) warn below the limit and void above it, with their fix", (letter, code, fix) => {
-  expect(run({ old, next: failing(N, 0.05, `11${letter}`) }).alerts).toEqual([[code, "next", "warning"]]);
-  const over = run({ old, next: failing(N, 0.5, `11${letter}`) });
-  expect(over.alerts).toEqual([[code, "next", "invalid"]]);
-  expect(over.summary).toContain(fix);
-});
+])(
+  "invalid trials (%s) warn below the limit, and above it void what they leave open, with their fix",
+  (letter, code, fix) => {
+    expect(run({ old, next: failing(N, 0.05, `11${letter}`) }).alerts).toEqual([[code, "next", "warning"]]);
+    const over = run({ old, next: failing(N, 0.5, `0${letter}${letter}`) });
+    expect(over.alerts).toEqual([[code, "next", "invalid"]]);
+    expect(over.summary).toContain(fix);
+  },
+);
 
 describe("lost input", () => {
   const SYSTEM = "Read the claim with care and name the team that should handle it. ".repeat(4);
@@ -70,7 +73,7 @@ describe("lost input", () => {
 
   test("it shows on cases of one length, and where each case brings its own system prompt", () => {
     const billing = { old: plain, next: dropping(plain) };
-    expect(billed(billing, { input: () => prose(0) }).alerts).toEqual(lost("next"));
+    expect(billed(billing, { input: (at) => `${prose(0)}${at % 1000}` }).alerts).toEqual(lost("next"));
     const system = (at) => "Be brief and be kind. ".repeat(1 + (at % 7));
     expect(billed(billing, { input: (at) => prose(at).repeat(9), system }).alerts).toEqual(lost("next"));
   });
@@ -102,11 +105,12 @@ describe("lost input", () => {
 describe("what answered", () => {
   const better = { old, next: failing(N, 0) };
 
-  test("a model that changes, or is not the one asked for, voids its own comparisons", () => {
+  test("a model that changes, or is not the one asked for, voids its comparisons, and any win that it might have taken", () => {
     const swapped = run(better, { verdict: (id, at) => id === "next" && at > 99 && { served: ["other"] } });
     expect([swapped.outcome, swapped.alerts]).toEqual(["invalid", [["model-changed", "next", "invalid"]]]);
     const wrong = run({ ...better, third: better.next }, { verdict: (id) => id === "next" && { served: ["other"] } });
-    expect([wrong.comparison("next").verdict, wrong.decision.entry]).toEqual(["invalid", "third"]);
+    expect([wrong.comparison("next").verdict, wrong.decision.entry]).toEqual(["invalid", null]);
+    expect(wrong.comparison("third").verdict).toBe("better");
   });
 
   const settings = {

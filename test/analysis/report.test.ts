@@ -137,7 +137,7 @@ test("a forecast counts the judge, warns of a low budget, and says what the suit
   const settings = { budgetUsd: 1, judge, graders: [{ type: "judge", rubric: "Right?" }] };
   const on = { old: { price }, next: { provider: "recorded" } };
   const plan = (cases) => {
-    const rows = Array.from({ length: cases }, (_, at) => ({ id: `c${at}`, input: "What?" }));
+    const rows = Array.from({ length: cases }, (_, at) => ({ id: `c${at}`, input: `What is ${at}?` }));
     return forecast(snapshotOf(["old", "next"], cases, { settings, on }), rows);
   };
   const large = plan(2000);

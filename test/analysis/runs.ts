@@ -7,6 +7,9 @@ import { Settings } from "../../src/suite/settings.ts";
 /** `repeat([2, "110"], [1, "000"])` is three cases, each with one letter of `ENDINGS` for each seed. */
 export const repeat = (...runs) => runs.flatMap(([count, trials]) => Array(count).fill(trials));
 
+/** The same as `cases`, but for the first few. */
+export const but = (cases, ...runs) => [...repeat(...runs), ...cases.slice(repeat(...runs).length)];
+
 /** Cases of which `share` fail, spread evenly, so that every look sees about that share. */
 export const failing = (cases, share, letters = "000") =>
   Array.from({ length: cases }, (_, at) =>
@@ -39,7 +42,7 @@ const ROLES = { old: "incumbent", cheap: "cheap", weak: "baseline" };
 export function snapshotOf(
   ids,
   cases,
-  { seeds = 3, on = {}, decision = {}, settings = {}, tuning = 0, regression = 0 },
+  { seeds = 3, on = {}, decision = {}, settings = {}, tuning = 0, regression = 0, decoy },
 ) {
   const parsed = Settings.parse({
     name: "suite",
@@ -61,6 +64,8 @@ export function snapshotOf(
     looks: planned.map((look) => ({ ...look, rows: tuning + regression + look.units })),
     hashes: { generation: "g", grading: "r", decision: "d", ...settings.hashes },
     fingerprint: "f",
+    gradingVersion: 1,
+    decoy,
   };
 }
 
@@ -77,7 +82,7 @@ export function run(trials, options = {}) {
   const results = new Results(snapshot);
   const rows = Array.from({ length: cases }, (_, at) => ({
     id: `c${at}`,
-    input: "What?",
+    input: `What is ${at}?`,
     expected: "yes",
     kind: "capability",
     ...row?.(at),
@@ -117,7 +122,7 @@ export function run(trials, options = {}) {
       }
     }
   }
-  const spec = { version: 1, id: "r1", snapshot, origin, batch: false };
+  const spec = { version: 1, id: "r1", snapshot, origin, batch: false, against: options.against };
   const reanalyse = (other) =>
     analyse({
       spec,

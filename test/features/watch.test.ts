@@ -116,6 +116,7 @@ test("a new model with no price, and a retirement, are each mailed once, even af
     expect.stringContaining("sim-unpriced is out, and was not tried"),
     expect.stringContaining("sim-latest retires on 2099-05-01"),
   ]);
+  expect(set.mails[1].text).toContain("set `retiring: true`");
   expect(await set.reports()).toEqual([]);
 });
 

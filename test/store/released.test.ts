@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bakeoff, scratch } from "../support/cli.ts";
 import { FIXTURE_MODELS } from "../support/fixture-models.ts";
@@ -18,7 +18,7 @@ async function opened() {
   cpSync(STORE, store, { recursive: true });
   const simulator = await simulate(FIXTURE_MODELS, { batchPolls: 0 });
   const say = (line) => bakeoff([...line.split(" "), "--store", store], { env: simulator.env });
-  return { simulator, say, json: async (line) => (await say(`${line} --json`)).json };
+  return { store, simulator, say, json: async (line) => (await say(`${line} --json`)).json };
 }
 const trialsOf = ({ entries }) => entries.map(({ trials }) => trials);
 
@@ -52,4 +52,26 @@ test("a finished run of format 1 is resumed and regraded without paying an entry
 test("a stopped run of format 1 finishes", async () => {
   const { json } = await opened();
   expect(trialsOf(await json("resume stopped --budget 1"))).toEqual(TRIALS);
+});
+
+test("a run of an older grading version is graded afresh as a whole, calls no entry for its replies, and says so", async () => {
+  const { store, simulator, json, say } = await opened();
+  // As a grader of that version might have: every stored verdict is a pass.
+  for (const name of readdirSync(`${store}/verdicts/finished`)) {
+    const path = `${store}/verdicts/finished/${name}`;
+    writeFileSync(path, readFileSync(path, "utf8").replaceAll('"status":"failed"', '"status":"passed"'));
+  }
+  const report = await json("run test/fixtures/suite-v1/suite.json --id finished --batch");
+  expect(trialsOf(report)).toEqual(TRIALS);
+  expect(report.decision.summary).toContain("graded afresh");
+  expect(simulator.counts().answered).toBe(simulator.counts("sim-judge").answered);
+  expect((await say("export finished --format jsonl")).stdout.trim().split("\n")).toHaveLength(32);
+});
+
+test("a finished run of an older grading version, with nothing to retry, keeps its verdicts and its report", async () => {
+  const { store, json } = await opened();
+  const path = `${store}/reports/finished/report.json`;
+  const stored = { ...JSON.parse(readFileSync(path, "utf8")), findings: [] };
+  writeFileSync(path, JSON.stringify(stored));
+  expect(await json("resume finished")).toMatchObject(stored);
 });

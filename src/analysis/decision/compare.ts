@@ -1,6 +1,14 @@
 import { incumbentOf, isChallenger } from "../../core/entry.ts";
 import type { Comparison } from "../../core/report.ts";
-import { adjustedP, type Bracket, intervalOf, type PairVerdict, verdictOf } from "../../stats/bracket.ts";
+import {
+  adjustedP,
+  type Bracket,
+  intervalOf,
+  type PairVerdict,
+  verdictOf,
+  withoutWidening,
+} from "../../stats/bracket.ts";
+import { repeatShare } from "../../stats/looks.ts";
 import type { Snapshot } from "../../suite/snapshot.ts";
 import { firstCapabilityRow, rowsBetween } from "../results/case-table.ts";
 import type { Results, Trial } from "../results/results.ts";
@@ -14,6 +22,7 @@ import {
   type Pair,
   rate,
 } from "../results/scores.ts";
+import { earlierLooksOf } from "./earlier-looks.ts";
 
 /** What is wrong, as a clause, and the sentence that says how to mend it. */
 export interface Fault {
@@ -44,6 +53,8 @@ export interface Compared extends Comparison {
   pair: Pair;
   rows: number[];
   bracket: Bracket;
+  /** The error allowed below and above. */
+  tails: [number, number];
 }
 
 /** The last look that all these entries took part in. */
@@ -77,11 +88,17 @@ export function plannedTail(snapshot: Snapshot, share: number): number {
   return (snapshot.decision.alpha * share) / (2 * Math.max(1, main.length + registered.length));
 }
 
-export function tailOf(snapshot: Snapshot, kind: Comparison["kind"], share: number): number {
+export function tailOf(
+  snapshot: Snapshot,
+  kind: Comparison["kind"],
+  { share, interim }: Pick<Look, "share" | "interim">,
+): number {
   if (kind === "main" || kind === "registered") return plannedTail(snapshot, share);
   if (kind === "exploratory") return 0.025;
-  // The others cannot cause a switch, so they need no correction for their number. A tie-break is read only once.
-  return (snapshot.decision.alpha * (kind === "tie-break" ? 1 : share)) / 2;
+  // The others cannot cause a switch, so they need no correction for their number, and once all cases have run they
+  // are as strict as if there had been no earlier look.
+  const isReadOnce = kind === "tie-break" || kind === "slice" || (!interim && kind !== "baseline");
+  return (snapshot.decision.alpha * (isReadOnce ? 1 : share)) / 2;
 }
 
 /** What two readings of one comparison both support. */
@@ -112,49 +129,61 @@ export function apartness(results: Results, pair: Pair, rows: number[]): "better
   return own.upper < other.lower ? "worse" : "overlapping";
 }
 
-/** A paired comparison at the last look that both entries took part in. `slice.rows` must lie within that look. */
-export function compare(
-  evidence: Evidence,
-  pair: Pair,
-  kind: Comparison["kind"],
-  slice?: { name: string; rows: number[] },
-): Compared {
+/** Whether either side is over the limit on invalid trials. */
+export const lacksTrials = (results: Results, { pair, rows }: Pick<Compared, "pair" | "rows">): boolean =>
+  overInvalidLimit(results, pair.challenger, rows) || overInvalidLimit(results, pair.against, rows);
+
+export interface Slice {
+  name: string;
+  rows: number[];
+}
+
+/**
+ * A paired comparison at the last look that both entries took part in. `slice.rows` must lie within that look. The
+ * error is divided by `family`.
+ */
+export function compare(evidence: Evidence, pair: Pair, kind: Comparison["kind"], slice?: Slice, family = 1): Compared {
   const { results, voided } = evidence;
   const { decision } = results.snapshot;
   const look = commonLook(evidence, pair.challenger, pair.against);
   const rows = slice?.rows ?? look.rows;
-  const tail = tailOf(results.snapshot, kind, look.share);
+  const tail = tailOf(results.snapshot, kind, look) / family;
+  // Only the lower bound can cause a switch. A wider upper one would let reruns wear a loss away.
+  const lowerTail = kind === "main" ? tail * repeatShare(earlierLooksOf(results, pair.challenger)) : tail;
   // The margin is a tolerance on the metric, not on critical errors.
   const [measure, margin] = kind === "critical" ? [freeOfCritical, 0] : [metricOf(decision), decision.margin];
-  const bracket = difference(results, pair, rows, measure);
+  const measured = difference(results, pair, rows, measure);
+  // A slice can only hold a switch back, so there more caution would be less safe.
+  const bracket = kind === "slice" ? withoutWidening(measured) : measured;
   const compared: Compared = {
     challenger: results.entry(pair.challenger).id,
     against: results.entry(pair.against).id,
     slice: slice?.name ?? null,
     kind,
     cases: rows.length,
-    difference: intervalOf(bracket, tail),
-    confidence: 1 - 2 * tail,
+    difference: intervalOf(bracket, lowerTail, tail),
+    confidence: 1 - (lowerTail + tail),
     verdict: null,
     heldBack: null,
     pValue: null,
     pair,
     rows,
     bracket,
+    tails: [lowerTail, tail],
   };
   if (kind === "exploratory") return compared;
-  if ([pair.challenger, pair.against].some((entry) => voided.has(entry) || overInvalidLimit(results, entry, rows))) {
-    return { ...compared, verdict: "invalid" };
-  }
+  if (voided.has(pair.challenger) || voided.has(pair.against)) return { ...compared, verdict: "invalid" };
 
   const plain = verdictOf(compared.difference, margin);
   const forgiven = withoutMisses(results, pair, rows, measure, bracket.estimate ?? 0);
-  let verdict = forgiven ? weaker(plain, verdictOf(intervalOf(forgiven, tail), margin)) : plain;
+  // The bounds allow for any result of the invalid trials, so what they show stands however many there are.
+  if (plain === "inconclusive" && lacksTrials(results, compared)) return { ...compared, verdict: "invalid" };
+  let verdict = forgiven ? weaker(plain, verdictOf(intervalOf(forgiven, lowerTail, tail), margin)) : plain;
   let heldBack: Comparison["heldBack"] = verdict === plain ? null : "extractor-misses";
   const needsGap = decision.test === "overlap" && (kind === "main" || kind === "registered");
   if (needsGap && (verdict === "better" || verdict === "worse") && apartness(results, pair, rows) !== verdict) {
     verdict = verdict === "better" && margin > 0 ? "non-inferior" : "inconclusive";
     heldBack = "overlap";
   }
-  return { ...compared, verdict, heldBack, pValue: adjustedP(bracket, margin, decision.alpha, tail) };
+  return { ...compared, verdict, heldBack, pValue: adjustedP(bracket, margin, decision.alpha, lowerTail) };
 }

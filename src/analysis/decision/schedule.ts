@@ -72,9 +72,13 @@ function stillNeeded(results: Results, schedule: Schedule, running: number[], lo
   const challengers = results.entries(isChallenger);
   if (challengers.length === 0) return able;
 
+  const racing = challengers.filter((entry) => running.includes(entry) && running.includes(incumbent));
+  const stops = new Map(racing.map((challenger) => [challenger, stopOf(evidence, challenger, look)]));
+  // A retiring model's best replacement is to be named even if none qualifies, which takes all the cases.
+  const needsBest = snapshot.decision.retiring && ![...schedule.stops.values(), ...stops.values()].includes("success");
   const needed = new Set<number>();
-  for (const challenger of challengers.filter((entry) => running.includes(entry) && running.includes(incumbent))) {
-    const stop = stopOf(evidence, challenger, look);
+  for (const challenger of racing) {
+    const stop = needsBest ? null : stops.get(challenger);
     if (stop) schedule.stops.set(challenger, stop);
     else schedule.stops.delete(challenger);
     if (!stop && able.includes(challenger)) needed.add(challenger);

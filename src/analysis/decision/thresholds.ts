@@ -3,25 +3,23 @@ import { bound, DIFFERENCE, momentsOf } from "../../stats/padded.ts";
 import { duration, multiple, percent, setPercent } from "../../text/format.ts";
 import { costRatio, latencyOf, pairedCosts } from "../results/figures.ts";
 import type { Results } from "../results/results.ts";
+import type { Pair } from "../results/scores.ts";
 import { forgiving, passing, rate, scoresFrom } from "../results/scores.ts";
 import type { Look } from "./compare.ts";
+import type { Unmet } from "./condition.ts";
+import { leftOpen } from "./condition.ts";
 
-/** One condition of a switch. `reason` is a clause about the challenger, which says why it is not cleared. */
-export type Condition = { state: "cleared" } | { state: "failed" | "unsure" | "invalid"; reason: string };
-
-export const CLEARED: Condition = { state: "cleared" };
-
-/** An interim look has seen only some cases, so there a threshold is cleared or failed only by a bound at this tail. */
+/** Only a bound at this tail can fail a limit. An interim look has seen few cases, so there it must also clear it. */
 const tailAt = (results: Results, look: Look): number => (results.snapshot.decision.alpha * look.share) / 2;
 
 type Position = "below" | "at" | "above" | "unclear" | "unknown";
 
 /**
- * Where the entry's cost lies against `ratio` times the incumbent's, by a bound on the paired difference. So an entry
+ * Where the challenger's cost lies against `ratio` times the other's, by a bound on the paired difference. So an entry
  * whose replies happened to be a little shorter is not the cheaper one.
  */
-export function costPosition(results: Results, entry: number, look: Look, ratio: number): Position {
-  const costs = pairedCosts(results, entry, results.incumbent, look.rows);
+export function costPosition(results: Results, pair: Pair, look: Look, ratio: number): Position {
+  const costs = pairedCosts(results, pair.challenger, pair.against, look.rows);
   if (costs.length === 0) return "unknown";
   const excess = new Float64Array(costs.map(({ own, other }) => own - ratio * other));
   // Cost has no upper end, so the imaginary case is as extreme as the most extreme one seen.
@@ -33,53 +31,70 @@ export function costPosition(results: Results, entry: number, look: Look, ratio:
   return bound(moments, DIFFERENCE, tailAt(results, look), -1) > 0 ? "above" : "unclear";
 }
 
-export function checkCost(results: Results, entry: number, look: Look): Condition {
+const uncheckable = (reason: string, need: string): Unmet => ({
+  ...leftOpen(reason, `More cases would not help: to settle it, ${need}.`),
+  uncheckable: true,
+});
+
+const MORE_CASES = "A new run on more cases would settle which side of the limit it is on.";
+
+export function checkCost(results: Results, pair: Pair, look: Look): Unmet | undefined {
   const limit = results.snapshot.decision.maxCostRatio;
-  if (limit === undefined) return CLEARED;
-  const ratio = costRatio(results, entry, results.incumbent, look.rows);
-  // Once every case has run, a limit is held against the cost as measured.
-  const measured = ratio !== null && ratio <= limit ? "below" : "above";
-  const position = look.interim || ratio === null ? costPosition(results, entry, look, limit) : measured;
-  if (position === "below" || position === "at") return CLEARED;
-  if (position === "unknown") {
-    return { state: "unsure", reason: `the cost limit of ${limit}× cannot be checked, since a cost is unknown` };
+  if (limit === undefined) return undefined;
+  const ratio = costRatio(results, pair.challenger, pair.against, look.rows);
+  if (ratio === null) {
+    return uncheckable(
+      `the cost limit of ${limit}× cannot be checked, since a cost is unknown`,
+      "`maxCostRatio` needs both entries' usage and price",
+    );
   }
-  if (position === "unclear") {
-    return { state: "unsure", reason: `too few cases ran to show that it keeps the cost limit of ${limit}×` };
-  }
-  const { id } = results.entry(results.incumbent);
-  const cost = Number.isFinite(ratio) ? `${multiple(ratio)} as much as ${id}` : `money where ${id} is free`;
-  return { state: "failed", reason: `it costs ${cost}, over the limit of ${limit}×` };
+  const position = costPosition(results, pair, look, limit);
+  if (look.interim ? position === "below" || position === "at" : ratio <= limit) return undefined;
+  const { id } = results.entry(pair.against);
+  const cost = `it costs ${Number.isFinite(ratio) ? `${multiple(ratio)} as much as ${id}` : `money where ${id} is free`}`;
+  return position === "above"
+    ? { status: "ruled-out", reason: `${cost}, over the limit of ${limit}×` }
+    : leftOpen(`${cost} on these cases, which shows it neither under nor over the limit of ${limit}×`, MORE_CASES);
 }
 
-export function checkLatency(results: Results, entry: number, look: Look): Condition {
+export function checkLatency(results: Results, { challenger }: Pair, look: Look): Unmet | undefined {
   const limit = results.snapshot.decision.maxLatencyP95Ms;
-  if (limit === undefined) return CLEARED;
-  const { p95 } = latencyOf(results, entry, look.rows);
+  if (limit === undefined) return undefined;
+  const { p95 } = latencyOf(results, challenger, look.rows);
   const named = `limit of ${duration(limit)}`;
-  if (p95 === null) return { state: "unsure", reason: `its latency is unknown, so the ${named} cannot be checked` };
-  const failed: Condition = { state: "failed", reason: `its p95 latency is ${duration(p95)}, over the ${named}` };
-  if (!look.interim) return p95 > limit ? failed : CLEARED;
-
-  const slow = results.figures("latencyMs", entry, look.rows).map((ms) => (Number.isNaN(ms) ? ms : Number(ms > limit)));
+  if (p95 === null) {
+    return uncheckable(
+      `its latency is unknown, so the ${named} cannot be checked`,
+      "`maxLatencyP95Ms` needs the challenger's latency",
+    );
+  }
+  const slow = results
+    .figures("latencyMs", challenger, look.rows)
+    .map((ms) => (Number.isNaN(ms) ? ms : Number(ms > limit)));
   const slowShare = rateOf(scoresFrom(slow, results.snapshot.seeds), results.cases.clustersOf(look.rows));
   const { lower, upper } = intervalOf(slowShare, tailAt(results, look));
-  if (upper <= 0.05) return CLEARED;
-  if (lower > 0.05) return failed;
-  return { state: "unsure", reason: `too few cases ran to show that it keeps the latency ${named}` };
+  if (look.interim ? upper <= 0.05 : p95 <= limit) return undefined;
+  return lower > 0.05
+    ? { status: "ruled-out", reason: `its p95 latency is ${duration(p95)}, over the ${named}` }
+    : leftOpen(
+        `its p95 latency is ${duration(p95)} on these cases, which shows it neither under nor over the ${named}`,
+        MORE_CASES,
+      );
 }
 
-export function checkPassRate(results: Results, entry: number, look: Look): Condition {
+export function checkPassRate(results: Results, entry: number, look: Look): Unmet | undefined {
   const least = results.snapshot.decision.minPassRate;
-  if (least === undefined) return CLEARED;
+  if (least === undefined) return undefined;
   const tail = look.interim ? tailAt(results, look) : undefined;
   const { lower, upper } = rate(results, entry, look.rows, passing, tail);
   const required = `the required ${setPercent(least)}`;
-  if (lower >= least) return CLEARED;
-  if (upper >= least) {
-    return { state: "unsure", reason: `its pass rate may be as low as ${percent(lower, [least])}, below ${required}` };
-  }
+  if (lower >= least) return undefined;
+  if (upper >= least) return leftOpen(`its pass rate may be as low as ${percent(lower, [least])}, below ${required}`);
   return rate(results, entry, look.rows, forgiving(passing), tail).upper < least
-    ? { state: "failed", reason: `its pass rate is at most ${percent(upper, [least])}, below ${required}` }
-    : { state: "unsure", reason: `it falls short of ${required} only through answers that the extractor missed` };
+    ? {
+        status: "ruled-out",
+        reason: `its pass rate is at most ${percent(upper, [least])}, below ${required}`,
+        setback: true,
+      }
+    : leftOpen(`it falls short of ${required} only through answers that the extractor missed`);
 }

@@ -1,6 +1,6 @@
 import type { Report } from "../../core/report.ts";
 import { kindOf } from "../../entries/entry.ts";
-import { rateOf } from "../../stats/bracket.ts";
+import { differenceOf, intervalOf, rateOf } from "../../stats/bracket.ts";
 import type { FrozenEntry, Snapshot } from "../../suite/snapshot.ts";
 import { rowsBetween } from "../results/case-table.ts";
 import { hasRun, type Results } from "../results/results.ts";
@@ -28,20 +28,36 @@ export function tuningOf(results: Results, entry: number): Tuning | undefined {
   const tuningRows = rowsBetween(0, snapshot.rows.tuning);
   const variants = (snapshot.variants ?? []).map((_, variant) => {
     const rows = tuningRows.filter((row) => cases.at(row).variant === variant);
-    const { estimate, worst, best } = rateOf(scoresOf(results, entry, rows, metricOf(snapshot.decision)));
-    return { estimate, worst: worst.mean, best: best.mean, invalid: overInvalidLimit(results, entry, rows) };
+    const byCase = scoresOf(results, entry, rows, metricOf(snapshot.decision));
+    const { estimate, worst, best } = rateOf(byCase);
+    return {
+      rows,
+      byCase,
+      estimate,
+      worst: worst.mean,
+      best: best.mean,
+      invalid: overInvalidLimit(results, entry, rows),
+    };
   });
   const scores = variants.map(({ estimate }) => estimate);
-  const top = Math.max(...scores.map((score) => score ?? -1));
-  const leader = scores.findIndex((score) => (score ?? -1) >= top - TIE);
+  // The first variant is what production runs. Noise that handed the incumbent another would flatter every challenger.
+  const tail = snapshot.decision.alpha / (2 * (variants.length - 1));
+  const isEligible = ({ rows, byCase }: (typeof variants)[number], variant: number): boolean => {
+    if (entry !== results.incumbent || variant === 0 || !variants[0]) return true;
+    return intervalOf(differenceOf(byCase, variants[0].byCase, cases.clustersOf(rows)), tail).lower > 0;
+  };
+  const eligible = variants.map((each, variant) => (isEligible(each, variant) ? (each.estimate ?? -1) : -2));
+  const leader = eligible.findIndex((score) => score >= Math.max(...eligible) - TIE);
   const floor = variants[leader]?.worst ?? 0;
-  const doubtful = variants.some(({ best }, variant) => variant !== leader && best > floor + TIE);
-  const unsettled = doubtful && variants.some(({ invalid }) => invalid);
+  const doubtful =
+    variants.some(({ worst, best }) => worst < best) &&
+    variants.some(({ best }, variant) => variant !== leader && best > floor + TIE);
+  const isOpen = doubtful && variants.some(({ invalid }) => invalid);
 
   // Once cases have run with a variant, a retried or regraded tuning trial cannot change it.
   const laterRows = rowsBetween(snapshot.rows.tuning, snapshot.looks[0]?.rows ?? 0);
   const used = results.entry(entry).replay?.variant ?? results.trials(entry, laterRows).find(hasRun)?.variant;
-  return { scores, chosen: used ?? (unsettled ? undefined : leader), doubtful };
+  return { scores, chosen: used ?? (isOpen ? undefined : leader), doubtful };
 }
 
 /** The gap to the incumbent on the tuning cases, when both have the first variant and when each has its own. */

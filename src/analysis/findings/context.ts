@@ -2,8 +2,8 @@ import type { Finding } from "../../core/report.ts";
 import type { Origin } from "../../core/run.ts";
 import { count, list, pointsInterval } from "../../text/format.ts";
 import type { Decided } from "../decision/decide.ts";
+import { isInsensitive } from "../decision/quality.ts";
 import { capabilityRows, type RunView, servedJudges } from "../decision/run-view.ts";
-import { isInsensitive } from "../decision/standing.ts";
 import { MOST_SLICES } from "../summary/failure-map.ts";
 import { note, warning } from "./finding.ts";
 
@@ -40,7 +40,7 @@ export function contextFindings(view: RunView, decided: Decided, origin: Origin,
     note(
       "late-entrant",
       id,
-      `The entry ${id} joined after the others' results were known. The intervals allow for its comparison, but not for how it came to be chosen.`,
+      `The entry ${id} joined after the others' results were known. Its interval allows for that, and for every other entry that has joined those replies.`,
     );
   return [
     ...insensitiveSuite(decided),

@@ -3,21 +3,17 @@ import type { Halt } from "../../core/run.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { servedAsAsked } from "../../providers/model-ids.ts";
 import { count, list, percent, plural, sentence } from "../../text/format.ts";
-import type { Fault } from "../decision/compare.ts";
 import { capabilityRows, type RunView, servedJudges, servedModels } from "../decision/run-view.ts";
 import { plannedTrials, rowsReached } from "../decision/schedule.ts";
 import { budgetToFinish } from "../forecast/next-steps.ts";
 import { rowsBetween } from "../results/case-table.ts";
 import { shortfall } from "../results/invalid-trials.ts";
 import { overInvalidLimit, rate } from "../results/scores.ts";
+import type { Voiding } from "./finding.ts";
 import { warning } from "./finding.ts";
 import { type Billed, lostInput } from "./input-lost.ts";
-
-/** A fault that voids every comparison of its entry, or of all entries if that is null. */
-export interface Voiding extends Fault {
-  code: string;
-  entry: number | null;
-}
+import { ownAnswers } from "./own-answers.ts";
+import { sameModelFault } from "./same-model.ts";
 
 const NEXT_TO_NONE = 0.02;
 /** Fewer cases than this may all be hard ones. */
@@ -81,6 +77,15 @@ function modelChanged(view: RunView, entry: number): Voiding[] {
   if (asked.harness || servedAsAsked(asked, only)) return [];
   const fix = "Check the gateway's routing and run again; if that name is an alias on purpose, set `pinned: false`.";
   return [{ ...base, cause: `the server answered for ${asked.id} with ${only}, not ${asked.model}`, fix }];
+}
+
+function sameModel(view: RunView): Voiding[] {
+  const { results } = view;
+  const answering = results.entries((entry) => kindOf(entry).direct);
+  const fault = sameModelFault(
+    answering.map((entry) => ({ entry: results.entry(entry), served: servedModels(view, entry)[0]?.[0] })),
+  );
+  return fault ? [{ ...fault, code: "same-model", entry: null }] : [];
 }
 
 /** `inherited` are the judges of the run that a late entrant joined. */
@@ -161,8 +166,10 @@ export function faultsOf(
     ...incomplete(view, halt),
     ...judgeChanged(view, inheritedJudges),
     ...results.entries().flatMap((entry) => modelChanged(view, entry)),
+    ...sameModel(view),
     ...lost.voidings,
     ...leftOut(view),
+    ...ownAnswers(view),
     ...nothingPasses(view),
   ];
   const findings = voidings.map(

@@ -7,9 +7,10 @@ import { makerOf, pinOf } from "../../providers/model-ids.ts";
 import { samplingOf } from "../../providers/params.ts";
 import { bound, DIFFERENCE, momentsOf } from "../../stats/padded.ts";
 import { rowCount, type Snapshot } from "../../suite/snapshot.ts";
-import { count, list, plural } from "../../text/format.ts";
+import { count, list, percent, plural } from "../../text/format.ts";
 import { promptVariables } from "../../text/template.ts";
 import { tailOf } from "../decision/compare.ts";
+import { MOST_DECOY_PASSES } from "../decision/quality.ts";
 import { type CaseTable, firstCapabilityRow, rowsBetween } from "../results/case-table.ts";
 import { note, warning } from "./finding.ts";
 
@@ -45,7 +46,7 @@ function aliases({ entries, judge }: Snapshot): Finding[] {
   return [...entries.flatMap((entry) => flag(entry, entry.id)), ...(judge ? flag(judge, null) : [])];
 }
 
-function judgeFindings({ entries, judge }: Snapshot, calibration: Calibration | null | undefined): Finding[] {
+export function judgeFindings({ entries, judge }: Snapshot, calibration: Calibration | null | undefined): Finding[] {
   if (!judge) return [];
   const findings: Finding[] = [];
   const kin = entries.filter((entry) => entry.role !== "baseline" && makerOf(entry) === makerOf(judge));
@@ -86,7 +87,7 @@ function answerInPrompt({ prompt, variants = [], entries }: Snapshot): Finding[]
 
 /** Guard slices on which even failing every case that the incumbent passes would not be shown worse. */
 function smallGuards(snapshot: Snapshot, cases: CaseTable, rows: number[]): Finding[] {
-  const tail = tailOf(snapshot, "guard", snapshot.looks.at(-1)?.share ?? 1);
+  const tail = tailOf(snapshot, "guard", { share: 1, interim: false });
   const canFire = (size: number, clusters?: Int32Array): boolean =>
     bound(momentsOf(new Float64Array(size).fill(-1), clusters), DIFFERENCE, tail, 1) < 0;
   return [...new Set(snapshot.decision.guardSlices)].flatMap((slice) => {
@@ -94,9 +95,15 @@ function smallGuards(snapshot: Snapshot, cases: CaseTable, rows: number[]): Find
     if (own.length === 0 || canFire(own.length, cases.clustersOf(own))) return [];
     const clustering = cases.clusteringOf(own);
     const size = `${plural(own.length, "case")}${clustering ? ` in ${plural(clustering.count, "cluster")}` : ""}`;
-    const message = `The guard slice ${slice} has ${size}, too few ever to rule a challenger out, even one that fails them all. Add ${clustering ? "clusters" : "cases"} to it.`;
+    const message = `The guard slice ${slice} has ${size}, too few ever to rule a challenger out. One that trails on it is only held back, and chance alone can do that. Add ${clustering ? "clusters" : "cases"} to it.`;
     return warning("small-guard", null, message);
   });
+}
+
+function passesDecoys({ decoy }: Snapshot): Finding[] {
+  if (!decoy || decoy.passRate < MOST_DECOY_PASSES) return [];
+  const message = `The graders pass ${decoy.what} on ${percent(decoy.passRate)} of the cases tried, so they cannot show that an entry is within the margin. Tighten them.`;
+  return [warning("passes-decoys", null, message)];
 }
 
 function gaps(snapshot: Snapshot, tagged: boolean): Finding[] {
@@ -143,9 +150,19 @@ export function protocolFindings(snapshot: Snapshot, cases: CaseTable, calibrati
     );
   return [
     ...answerInPrompt(snapshot),
+    ...passesDecoys(snapshot),
     ...(snapshot.entries.some(isChallenger) ? smallGuards(snapshot, cases, capability) : []),
     ...samplingDiffers(snapshot),
     ...aliases(snapshot),
+    ...(cases.repeats > 0
+      ? [
+          note(
+            "repeated-cases",
+            null,
+            `${plural(cases.repeats, "case asks", "cases ask")} the same as another. Each set of copies counts as one cluster.`,
+          ),
+        ]
+      : []),
     ...(clusters && clusters.effective < MIN_CLUSTERS ? [fewClusters(clusters.effective)] : []),
     ...(rows.some((row) => cases.at(row).judged) ? judgeFindings(snapshot, calibration) : []),
     ...gaps(

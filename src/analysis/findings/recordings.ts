@@ -22,7 +22,7 @@ function missingRows(snapshot: Snapshot, rows: Row[], { id }: FrozenEntry, recor
   const voids = lacking(capability) / (capability.length * seeds) > decision.maxInvalidRate;
   const seen = `${count(missing)} of ${plural(asked.length * seeds, "trial")} of ${id} would have no recorded output`;
   const fix = supplyOutputs(recordings.findLastIndex(({ size }) => size > 0) + 1, seeds);
-  const message = `${seen}${voids ? ", so its comparisons could not stand" : ""}. ${fix}`;
+  const message = `${seen}${voids ? ", so only a very large gap could be decided" : ""}. ${fix}`;
   return [{ code: "missing-outputs", entry: id, level: voids ? "invalid" : "warning", message }];
 }
 

@@ -1,16 +1,24 @@
+import { isChallenger } from "../../core/entry.ts";
 import type { Finding } from "../../core/report.ts";
 import { countOf } from "../../stats/count.ts";
-import { count, percent, plural, setPercent } from "../../text/format.ts";
+import { count, percent, plural } from "../../text/format.ts";
 import type { Compared } from "../decision/compare.ts";
 import { capabilityRows, type RunView, sharedRows } from "../decision/run-view.ts";
 import { rowsBetween } from "../results/case-table.ts";
 import { causesOf, REMEDIES } from "../results/invalid-trials.ts";
-import type { Trial, TrialCause } from "../results/results.ts";
-import { scoresOf } from "../results/scores.ts";
+import type { Results, Trial, TrialCause } from "../results/results.ts";
+import { invalidShare, overInvalidLimit, scoresOf } from "../results/scores.ts";
 
 const MOST_QUOTED_CHARS = 200;
 /** Causes whose stored message says more than their name does. */
-const QUOTED: TrialCause[] = ["provider-error", "judge-error", "judge-unreadable", "grader-error", "unknown-stop"];
+const QUOTED: TrialCause[] = [
+  "provider-error",
+  "rejected-case",
+  "judge-error",
+  "judge-unreadable",
+  "grader-error",
+  "unknown-stop",
+];
 /** Refusals or misses in this share of trials are worth a warning even where all entries have them. */
 const WIDESPREAD = 0.1;
 
@@ -19,7 +27,17 @@ function example({ results }: RunView, entry: number, cause: TrialCause): string
   return message ? ` The first said: “${message.replace(/\s+/g, " ").slice(0, MOST_QUOTED_CHARS)}”` : "";
 }
 
-function invalidTrials(view: RunView, entry: number): Finding[] {
+/** The side with more invalid trials is, and the other too if it is over the limit. */
+function isToBlame(results: Results, { pair, rows }: Compared, entry: number): boolean {
+  const sides = [pair.challenger, pair.against];
+  const most = Math.max(...sides.map((side) => invalidShare(results, side, rows)));
+  return (
+    sides.includes(entry) && (invalidShare(results, entry, rows) === most || overInvalidLimit(results, entry, rows))
+  );
+}
+
+/** `voiding` are the comparisons that could not be made. */
+function invalidTrials(view: RunView, entry: number, voiding: Compared[]): Finding[] {
   const { results } = view;
   const { seeds, decision, rows: kinds } = results.snapshot;
   const { id } = results.entry(entry);
@@ -28,12 +46,15 @@ function invalidTrials(view: RunView, entry: number): Finding[] {
   const ranInto = ([cause]: [TrialCause, number]): boolean => cause !== "not-run";
   const causes = causesOf(results, entry, rows).filter(ranInto);
   const isOver = (hit: number): boolean => hit / trials > decision.maxInvalidRate;
-  const overTogether = isOver(causes.reduce((sum, [, hit]) => sum + hit, 0));
+  const isAlone = results.entries(isChallenger).length === 0 && entry === results.incumbent;
+  const matters = isAlone
+    ? overInvalidLimit(results, entry, rows)
+    : voiding.some((compared) => isToBlame(results, compared, entry));
   const findings = causes.map(([cause, hit]): Finding => {
     const { code, happened, fix } = REMEDIES[cause];
-    const voids = isOver(hit) || (overTogether && !isOver(causes[0]?.[1] ?? 0));
+    const voids = matters && (isOver(hit) || !isOver(causes[0]?.[1] ?? 0));
     const effect = voids
-      ? `With more than ${setPercent(decision.maxInvalidRate)} invalid, its comparisons cannot stand.`
+      ? "They leave a comparison open, which voids it."
       : "They count neither as passes nor as failures, and widen its intervals.";
     const seen = `${count(hit)} of ${plural(trials, "trial")} of ${id} (${percent(hit / trials)}) ${happened}.`;
     const message = `${seen} ${effect} ${fix(view.id, results, entry)}${example(view, entry, cause)}`;
@@ -108,11 +129,11 @@ function extractorMisses(view: RunView, entry: number, comparisons: Compared[]):
 }
 
 /** What the replies themselves show: invalid trials, refusals, and right answers that were not picked out. */
-export const replyFindings = (view: RunView, comparisons: Compared[]): Finding[] =>
+export const replyFindings = (view: RunView, comparisons: Compared[], voiding: Compared[]): Finding[] =>
   view.results
     .entries()
     .flatMap((entry) => [
-      ...invalidTrials(view, entry),
+      ...invalidTrials(view, entry, voiding),
       ...refusals(view, entry),
       ...extractorMisses(view, entry, comparisons),
     ]);

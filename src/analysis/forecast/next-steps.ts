@@ -2,7 +2,7 @@ import type { Report } from "../../core/report.ts";
 import { rateOf } from "../../stats/bracket.ts";
 import { DEFAULT_EFFECT, unitsNeeded } from "../../stats/online.ts";
 import type { Moments } from "../../stats/padded.ts";
-import { ASSUMED_RATE_VARIANCE, assumedVariance, casesNeeded, type Design } from "../../stats/planning.ts";
+import { ASSUMED_RATE_VARIANCE, assumedVariance, casesNeeded, type Design, roundedUp } from "../../stats/planning.ts";
 import { sum } from "../../stats/sum.ts";
 import { isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
 import { type Compared, plannedTail } from "../decision/compare.ts";
@@ -21,12 +21,6 @@ const EXPERIMENT_SHARE = 0.5;
 const EXPERIMENT_METRICS = 3;
 /** Later cases may cost more, and a call starts only if its worst case fits the budget. */
 const BUDGET_HEADROOM = 1.25;
-
-/** To two significant digits, which is all that a planned size is good for. */
-function roundedUp(size: number): number {
-  const step = 10 ** Math.max(0, String(size).length - 2);
-  return Math.ceil(size / step) * step;
-}
 
 /** The cases that this suite's plan needs to detect a true gap, four times in five. */
 export function casesToDetect(snapshot: Snapshot, gap: number, design: Omit<Design, "tail">): number | null {
@@ -64,7 +58,7 @@ export function settlingRate(results: Results, main: Compared): Settling | undef
  * A fresh run that would settle an open comparison, from the variance seen here. The gap seen is a poor guide, so the
  * registered one is used unless this suite was large enough to find that already.
  */
-export function settling(results: Results, main: Compared, mayWinOnCost: boolean): Settling | undefined {
+export function settling(results: Results, main: Compared, mayWinOnMargin: boolean): Settling | undefined {
   const { valid, estimate } = main.bracket;
   if (!valid) return undefined;
   const { snapshot } = results;
@@ -74,8 +68,10 @@ export function settling(results: Results, main: Compared, mayWinOnCost: boolean
   );
   const rateVariance = test === "overlap" ? sum(variances) / 2 || ASSUMED_RATE_VARIANCE : undefined;
   const spread = { ...spreadOf(results, main, valid), rateVariance };
+  // One that is seen to trail has less of the margin left.
+  const seen = Math.max(Math.min(0, estimate ?? 0), -0.75 * margin);
   const aims: [Settling["aim"], gap: number, margin: number][] = [
-    ["margin", 0, mayWinOnCost ? margin : 0],
+    ["margin", main.verdict === "worse" ? seen : 0, mayWinOnMargin ? margin : 0],
     ["registered", minGap, 0],
     ["small", Math.max(SMALLEST_GAP, Math.abs(estimate ?? 0)), 0],
     ["small", SMALLEST_GAP, 0],

@@ -1,6 +1,17 @@
 import { incumbentOf } from "../../core/entry.ts";
-import type { EntryReport, Finding, Report } from "../../core/report.ts";
-import { count, list, multiple, percent, percentRange, plural } from "../../text/format.ts";
+import type { EntryReport, Finding, Report, Setback } from "../../core/report.ts";
+import type { RunSpec } from "../../store/run-spec.ts";
+import {
+  count,
+  duration,
+  gap,
+  list,
+  multiple,
+  percent,
+  percentRange,
+  plural,
+  pointsInterval,
+} from "../../text/format.ts";
 import { type Compared, commonLook, type Evidence, samePair } from "../decision/compare.ts";
 import type { Decided } from "../decision/decide.ts";
 import type { Standing } from "../decision/standing.ts";
@@ -19,6 +30,9 @@ export interface Facts {
   comparisons: Compared[];
   findings: Finding[];
   simulated: boolean;
+  setbacks: Setback[];
+  spec: RunSpec;
+  earlier: { run: string; decision?: Pick<Report["decision"], "outcome" | "entry"> | null } | undefined;
 }
 
 /** Sentences that do not apply are false or undefined. */
@@ -54,22 +68,62 @@ export function remainingFailures({ errors }: EntryReport): string | false {
 }
 
 /** Why a challenger that qualifies is not the winner. */
-function passedOver({ evidence, decided: { top } }: Facts, standing: Standing, winner: Standing): string {
+function passedOver(
+  { evidence, decided: { top, tieBreaks = [] } }: Facts,
+  standing: Standing,
+  winner: Standing,
+): string {
   const { rows } = commonLook(evidence, standing.entry, winner.entry);
   const ratio = costRatio(evidence.results, standing.entry, winner.entry, rows);
-  if (ratio === null || (ratio === 1 && winner === top)) return "also qualifies, but scored no higher";
-  if (ratio <= 1) return `also qualifies, but does not hold up against ${top?.main.challenger}`;
+  const toTop = tieBreaks.find(({ pair }) => pair.challenger === standing.entry);
+  if (toTop && toTop.difference.upper < 0)
+    return `also qualifies, but does not hold up against ${top?.main.challenger}`;
+  if (ratio === null) return "also qualifies, but scored no higher";
+  if (ratio <= 1) return "also qualifies, but scored no higher and is not shown a tenth cheaper";
   const cost = Number.isFinite(ratio) && multiple(ratio) !== "1×" ? `${multiple(ratio)} as much` : "more";
   return `also qualifies, but costs ${cost}${standing === top ? " and is not shown to be enough better" : ""}`;
 }
 
+/** "no more than 4 points worse", or "at least 2 points better". */
+export const atWorst = ({ difference: { lower } }: Compared): string =>
+  lower > 0 ? `at least ${gap(lower)} better` : `no more than ${gap(lower)} worse`;
+
+/** "costs 1.2× as much and has a p95 latency of 2.0 s against 1.1 s", as far as those are known. */
+export function costAndLatency(own: EntryReport, incumbent: EntryReport): string {
+  const [mine, theirs] = [own.latencyMs.p95, incumbent.latencyMs.p95];
+  const cost = multiple(own.costRatio) === "1×" ? "costs the same" : `costs ${multiple(own.costRatio)} as much`;
+  const known = [
+    own.costRatio !== null && cost,
+    mine !== null && theirs !== null && `has a p95 latency of ${duration(mine)} against ${duration(theirs)}`,
+  ];
+  return list(known.filter((clause) => clause !== false));
+}
+
+/** What replacing a retiring incumbent can lose, in quality, cost and latency. */
+export function whatIsLost(facts: Facts, { entry, main }: Standing): string {
+  const [own, incumbent] = [reportOf(facts, entry), incumbentOf(facts)];
+  const [known, unknown] = [
+    costAndLatency(own, incumbent),
+    [
+      own.costRatio === null && "cost",
+      [own, incumbent].some(({ latencyMs }) => latencyMs.p95 === null) && "latency",
+    ].filter((what) => what !== false),
+  ];
+  const quality = `In quality ${own.id} is ${atWorst(main)} (${pointsInterval(main)})`;
+  return `${quality}${known && `; it ${known}`}${unknown.length > 0 ? `; its ${list(unknown)} could not be compared` : ""}.`;
+}
+
 export function whyNot(facts: Facts, standing: Standing, subject: string): string {
   const { winner } = facts.decided;
-  const { status, reason } = standing;
+  const { status, unmet } = standing;
+  const reasons = new Set(unmet.filter((each) => each.status === status).map(({ reason }) => reason));
+  const reason =
+    [...reasons].slice(0, MOST_NAMED).join("; ") +
+    (reasons.size > MOST_NAMED ? `; and ${count(reasons.size - MOST_NAMED)} more` : "");
   if (status === "invalid") return `${subject} could not be judged: ${reason}.`;
   if (status === "qualifies" && winner) return `${subject} ${passedOver(facts, standing, winner)}.`;
   const despite = winner && gainOf(standing) > gainOf(winner) ? "scored higher but " : "";
-  return `${subject} ${despite}${status === "ruled-out" ? "is ruled out" : "does not qualify"}: ${reason}.`;
+  return `${subject} ${despite}${status === "ruled-out" ? "is ruled out" : standing.favoured ? "is held back" : "does not qualify"}: ${reason}.`;
 }
 
 /** A cheap entry, still in the running, that these cases cannot tell from the `dear` one. */

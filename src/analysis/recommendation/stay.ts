@@ -21,7 +21,10 @@ function alone(incumbent: EntryReport, least: number | undefined): Wording["sent
   if (cases === 0) return [gateWording(incumbent, "It")];
   return [
     `On ${plural(cases, "case")}, it passed ${percent(passRate.estimate)} (95% interval ${percentRange(passRate)}).`,
-    least !== undefined && passRate.lower < least && `That does not show the required ${setPercent(least)}.`,
+    least !== undefined &&
+      passRate.lower < least &&
+      passRate.upper >= least &&
+      `That does not show the required ${setPercent(least)}.`,
     remainingFailures(incumbent),
     gateWording(incumbent, "It"),
   ];
@@ -33,9 +36,13 @@ export function stayWording(facts: Facts): Wording {
   const [best, ...others] = bestFirst(facts.decided.standings);
   if (!best) {
     const { minPassRate } = facts.evidence.results.snapshot.decision;
+    const [setback] = facts.setbacks;
+    const worse =
+      setback &&
+      `${named(incumbent)} ${setback.since ? `is worse than in run ${setback.since}` : "is below the required pass rate"}`;
     return {
-      headline,
-      sentences: [`${headline}: no challenger was entered.`, ...alone(incumbent, minPassRate), RERUN],
+      headline: worse ? `No challenger, and ${worse}` : headline,
+      sentences: [worse ? false : `${headline}: no challenger was entered.`, ...alone(incumbent, minPassRate), RERUN],
     };
   }
   const own = named(reportOf(facts, best.entry));

@@ -1,9 +1,11 @@
 import { incumbentOf } from "../../core/entry.ts";
 import { gap, list, multiple, plural, pointsInterval } from "../../text/format.ts";
 import { apartness } from "../decision/compare.ts";
-import { placeOf, type Standing, sizeOf } from "../decision/standing.ts";
+import { placeOf, sizeOf } from "../decision/condition.ts";
+import type { Standing } from "../decision/standing.ts";
 import { experimentFor } from "../forecast/next-steps.ts";
 import {
+  atWorst,
   bestFirst,
   bothRates,
   cheapWithinNoise,
@@ -14,6 +16,7 @@ import {
   remainingFailures,
   reportOf,
   type Wording,
+  whatIsLost,
   whyNot,
 } from "./facts.ts";
 
@@ -27,7 +30,7 @@ function caseByCase({ main }: Standing, margin: number, costRatio: number | null
   return `Case by case ${finding} (${pointsInterval(main, margin)})${cost}.`;
 }
 
-/** A guard stops only an entry that is shown worse, so a winner may still have done worse on one. */
+/** A winner may still have done worse on a guard, within its margin. */
 function deficits({ guards }: Standing, margin: number): string | false {
   const behind = guards
     .filter(({ difference }) => (difference.estimate ?? 0) < -1e-9)
@@ -37,9 +40,16 @@ function deficits({ guards }: Standing, margin: number): string | false {
   return told.length > 0 && `It did worse ${list(told)}. That does not rule it out, but read those failures first.`;
 }
 
+/** What choosing the cheaper entry over the top scorer may cost. */
+function givenUp({ decided: { top, tieBreaks } }: Facts, winner: Standing): string | undefined {
+  const toTop = tieBreaks?.find(({ pair }) => pair.challenger === winner.entry);
+  if (!top || !toTop) return undefined;
+  return `It is chosen over the top scorer, ${top.main.challenger}, for its cost, and is ${atWorst(toTop)} than that (${pointsInterval(toTop)}).`;
+}
+
 export function switchWording(facts: Facts, winner: Standing): Wording {
   const { results } = facts.evidence;
-  const { metric, margin } = results.snapshot.decision;
+  const { metric, margin, retiring } = results.snapshot.decision;
   const own = reportOf(facts, winner.entry);
   const { verdict, pair, rows } = winner.main;
   const overlapping = verdict === "better" && metric === "passRate" && apartness(results, pair, rows) !== "better";
@@ -55,6 +65,8 @@ export function switchWording(facts: Facts, winner: Standing): Wording {
       `${headline}.`,
       bothRates(facts, winner, "it"),
       caseByCase(winner, margin, own.costRatio),
+      retiring && `That replaces ${named(incumbentOf(facts))}, which is being retired. ${whatIsLost(facts, winner)}`,
+      givenUp(facts, winner),
       overlapping && "The two rates' intervals overlap, but the gain is clear, because both met the same cases.",
       own.stoppedEarly === "success" && "It was stopped as soon as this was clear, which can flatter it a little.",
       deficits(winner, margin),
@@ -62,7 +74,7 @@ export function switchWording(facts: Facts, winner: Standing): Wording {
       runnerUp && whyNot(facts, runnerUp, `The runner-up, ${named(reportOf(facts, runnerUp.entry))},`),
       unjudged && whyNot(facts, unjudged, `Another challenger, ${named(reportOf(facts, unjudged.entry))},`),
       cheapWithinNoise(facts, winner.entry),
-      "Roll out as an A/B test against the incumbent, so that rolling back is a change of config.",
+      `Roll out as an A/B test against the incumbent${retiring ? " while that is still served" : ""}, so that rolling back is a change of config.`,
       RERUN,
     ],
   };

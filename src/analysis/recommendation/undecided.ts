@@ -1,31 +1,33 @@
-import type { DecisionPlan } from "../../core/decision-plan.ts";
 import { incumbentOf } from "../../core/entry.ts";
-import type { EntryReport } from "../../core/report.ts";
 import { intervalOf, verdictOf } from "../../stats/bracket.ts";
 import { countOf } from "../../stats/count.ts";
-import { count, duration, gap, level, list, multiple, points } from "../../text/format.ts";
+import { count, gap, level, points } from "../../text/format.ts";
 import { commonLook } from "../decision/compare.ts";
-import { isInsensitive, type Standing, scoreWithinMargin } from "../decision/standing.ts";
+import { mendExtractor } from "../decision/guards.ts";
+import { blindness } from "../decision/quality.ts";
+import type { Standing } from "../decision/standing.ts";
 import { costPosition } from "../decision/thresholds.ts";
 import { type Settling, settling, settlingRate } from "../forecast/next-steps.ts";
 import { shortfall } from "../results/invalid-trials.ts";
-import { bestFirst, bothRates, cheapWithinNoise, type Facts, named, reportOf, type Wording, whyNot } from "./facts.ts";
-
-function costAndLatency(own: EntryReport, incumbent: EntryReport): string {
-  const [mine, theirs] = [own.latencyMs.p95, incumbent.latencyMs.p95];
-  const cost = multiple(own.costRatio) === "1×" ? "costs the same" : `costs ${multiple(own.costRatio)} as much`;
-  const known = [
-    own.costRatio !== null && cost,
-    mine !== null && theirs !== null && `has a p95 latency of ${duration(mine)} against ${duration(theirs)}`,
-  ].filter((clause) => clause !== false);
-  const lead = "That moves the question to cost and latency";
-  return known.length > 0 ? `${lead}: ${own.id} ${list(known)}.` : `${lead}, which this run did not measure.`;
-}
+import {
+  atWorst,
+  bestFirst,
+  bothRates,
+  cheapWithinNoise,
+  costAndLatency,
+  type Facts,
+  MOST_NAMED,
+  named,
+  reportOf,
+  type Wording,
+  whatIsLost,
+  whyNot,
+} from "./facts.ts";
 
 function toSettle({ cases, gap: size, aim }: Settling, margin: number): string {
   const aims = {
-    margin: `show whether it is within the margin of ${gap(margin)}`,
-    rate: "show that it reaches the required pass rate, if its present rate holds",
+    margin: `settle whether it is within the margin of ${gap(margin)}`,
+    rate: "settle that it reaches the required pass rate, if its present rate holds",
     registered: `settle a gap of ${gap(size)}`,
     small: `settle a gap as small as ${gap(size)}, at a rough guess`,
   };
@@ -34,81 +36,142 @@ function toSettle({ cases, gap: size, aim }: Settling, margin: number): string {
 }
 
 /** What to mend, if it is the harness that keeps the comparison open. */
-function harnessFix({ evidence: { run, results }, findings }: Facts, { main }: Standing): string | undefined {
-  const { challenger, against, heldBack, bracket, difference, confidence, pair, rows } = main;
+function harnessFix({ evidence, findings }: Facts, { main }: Standing): string | undefined {
+  const { run, results } = evidence;
+  const { challenger, against, heldBack, bracket, difference, tails, pair, rows } = main;
   const warned = (code: string): boolean =>
     findings.some((finding) => finding.code === code && (finding.entry === challenger || finding.entry === against));
   if (heldBack === "extractor-misses" || warned("extractor-misses")) {
-    return `Mend \`extract\`, then run \`bakeoff regrade ${run} SUITE\`.`;
+    return mendExtractor(evidence);
   }
-  if (warned("input-lost")) return "First check that the whole of each request arrived.";
+  if (warned("input-lost")) return "To settle it, first check that the whole of each request arrived.";
   const { valid } = bracket;
   if (!valid || valid === bracket.worst) return undefined;
   const { margin } = results.snapshot.decision;
-  const gradedOnly = intervalOf({ ...bracket, worst: valid, best: valid }, (1 - confidence) / 2);
+  const gradedOnly = intervalOf({ ...bracket, worst: valid, best: valid }, ...tails);
   if (verdictOf(gradedOnly, margin) === verdictOf(difference, margin)) return undefined;
   const ungraded = (entry: number): number => countOf(results.trials(entry, rows), (trial) => trial.cause);
   const culprit = ungraded(pair.against) > ungraded(pair.challenger) ? pair.against : pair.challenger;
   const { cause, fix } = shortfall(run, results, culprit, rows);
-  return `Invalid trials keep the comparison open: ${cause}. ${fix}`;
+  return `Invalid trials keep the comparison open, and grading them would settle it: ${cause}. ${fix}`;
 }
 
-/** What to supply, if a limit cannot be checked. */
-function limitFix({ maxCostRatio, maxLatencyP95Ms }: DecisionPlan, own: EntryReport): string | undefined {
-  const needs = [
-    maxCostRatio !== undefined && own.costRatio === null && "`maxCostRatio` needs both entries' usage and price",
-    maxLatencyP95Ms !== undefined && own.latencyMs.p95 === null && "`maxLatencyP95Ms` needs the challenger's latency",
-  ].filter((need) => need !== false);
-  return needs.length > 0 ? `More cases would not help: ${list(needs)}.` : undefined;
+/** One sentence on what would settle it, and the cases of a fresh run where that is what it takes. */
+function wayOn(facts: Facts, lead: Standing, mayWinOnMargin: boolean): { next: string; cases?: number } {
+  const { results } = facts.evidence;
+  const { margin, minPassRate = 0 } = results.snapshot.decision;
+  const own = reportOf(facts, lead.entry);
+  const harness = lead.favoured ? undefined : harnessFix(facts, lead);
+  const first = lead.unmet.find(({ next }, at) => next && (lead.favoured || at === 0));
+  const told = harness ?? (lead.unmet.find(({ uncheckable }) => uncheckable) ?? first)?.next;
+  if (told) return { next: told };
+  if (own.trials.passed + incumbentOf(facts).trials.passed === 0) {
+    return { next: "Neither has passed a case, so only easier cases or mended graders would settle it." };
+  }
+  const settle = lead.favoured ? settlingRate(results, lead.main) : settling(results, lead.main, mayWinOnMargin);
+  if (settle) return { next: toSettle(settle, margin), cases: settle.cases };
+  const blind = lead.favoured ? undefined : blindness(facts.evidence, lead.main)?.next;
+  if (blind) return { next: blind };
+  return lead.favoured && own.passRate.lower < minPassRate
+    ? {
+        next: "Its pass rate is too near `minPassRate` for more cases to settle it; a better prompt for it, in a new run, might.",
+      }
+    : {
+        next: "The two are too close for more cases to settle it; a wider `margin`, registered for a fresh run, would let a cheaper one win.",
+      };
 }
 
-/** `lead` is the best of the challengers that are still open. */
-export function undecidedWording(facts: Facts, lead: Standing): Wording {
+/** Staying is no answer, so this names the best replacement whatever stands against it. */
+function retiringWording(facts: Facts, lead: Standing): Wording {
+  const [own, incumbent] = [reportOf(facts, lead.entry), incumbentOf(facts)];
+  const { margin } = facts.evidence.results.snapshot.decision;
+  const { next, cases = null } =
+    lead.status === "open" && (margin > 0 || lead.favoured)
+      ? wayOn(facts, lead, true)
+      : {
+          next: "To settle it, accept that loss, with a `margin` and limits that allow it, or enter other candidates in a new run.",
+        };
+  const other = bestFirst(facts.decided.standings).find((standing) => standing !== lead);
+  return {
+    headline: `No replacement qualifies yet; the best is ${named(own)}`,
+    leaning: own.id,
+    casesToSettle: cases,
+    sentences: [
+      `The incumbent, ${incumbent.id}, is being retired. No challenger qualifies, and the best replacement is ${named(own)}.`,
+      bothRates(facts, lead, own.id),
+      whatIsLost(facts, lead),
+      whyNot(facts, lead, "It"),
+      next,
+      other && whyNot(facts, other, `Another challenger, ${named(reportOf(facts, other.entry))},`),
+    ],
+  };
+}
+
+export function undecidedWording(facts: Facts): Wording {
   const { evidence, decided } = facts;
   const { results } = evidence;
-  const { decision } = results.snapshot;
-  const { margin, minPassRate = 0 } = decision;
-  const [own, incumbent] = [reportOf(facts, lead.entry), incumbentOf(facts)];
-  const { verdict, heldBack, difference, confidence } = lead.main;
+  const { margin, retiring } = results.snapshot.decision;
+  const { lead } = decided;
+  const incumbent = incumbentOf(facts);
+  if (!lead) {
+    const sentences = [
+      `The incumbent, ${incumbent.id}, is being retired, and no challenger was entered.`,
+      "Entering some would settle it.",
+    ];
+    return { headline: `No replacement for ${named(incumbent)} was entered`, sentences };
+  }
+  if (retiring) return retiringWording(facts, lead);
+
+  const own = reportOf(facts, lead.entry);
+  const { main, favoured } = lead;
+  const { verdict, heldBack, difference, confidence } = main;
   const other = bestFirst(decided.standings).find((standing) => standing !== lead);
   const spansZero = difference.lower <= 0 && difference.upper >= 0;
-  const alike = spansZero || heldBack === "overlap";
-  const [harness, limit] = [harnessFix(facts, lead), limitFix(decision, own)];
+  const alike = !favoured && (spansZero || heldBack === "overlap");
   // Only where the suite could have shown a gap does the lack of one leave the choice to cost.
-  const telling = !harness && !isInsensitive(decided.baselines) && scoreWithinMargin(evidence, lead.main) === undefined;
-  const look = commonLook(evidence, lead.entry, results.incumbent);
-  const mayWinOnCost = telling && costPosition(results, lead.entry, look, 1) === "below";
-  // If it is within the margin and cheaper already, more cases are not what it lacks.
-  const needsCases = alike && !(verdict === "non-inferior" && mayWinOnCost);
-  const settleBy = (): Settling | undefined => {
-    if (harness || limit || own.trials.passed + incumbent.trials.passed === 0) return undefined;
-    if (needsCases) return settling(results, lead.main, mayWinOnCost);
-    return own.passRate.lower < minPassRate ? settlingRate(results, lead.main) : undefined;
-  };
-  const settle = settleBy();
+  const telling = !harnessFix(facts, lead) && !blindness(evidence, main);
+  const cost = costPosition(results, main.pair, commonLook(evidence, lead.entry, results.incumbent), 1);
+  const mayWinOnCost = telling && cost === "below";
+  const { next, cases = null } = wayOn(facts, lead, mayWinOnCost || verdict === "worse");
   const between = `${points(difference.lower, [-margin])} and ${points(difference.upper, [-margin])} points`;
+  const isPlainlyOpen = spansZero && verdict === "inconclusive";
+  const measured = costAndLatency(own, incumbent);
+  const headline = alike
+    ? `Cannot yet distinguish ${named(own)} from ${named(incumbent)}`
+    : `No case yet for ${named(own)}`;
   return {
-    headline: alike ? `Cannot yet distinguish ${named(own)} from ${named(incumbent)}` : `No case yet for ${named(own)}`,
-    casesToSettle: settle?.cases ?? null,
+    headline: favoured ? `Hold off on ${named(own)}` : headline,
+    leaning: favoured ? own.id : null,
+    casesToSettle: cases,
     sentences: [
-      alike
-        ? `The suite cannot yet distinguish ${named(own)} from ${named(incumbent)}, so it does not support a switch.`
-        : `There is no case yet for a switch from ${named(incumbent)} to ${named(own)}.`,
+      favoured &&
+        `Overall the run favours ${named(own)} over ${named(incumbent)}, but it does not yet support a switch.`,
+      alike &&
+        `The suite cannot yet distinguish ${named(own)} from ${named(incumbent)}, so it does not support a switch.`,
+      !favoured && !alike && `There is no case yet for a switch from ${named(incumbent)} to ${named(own)}.`,
       bothRates(facts, lead, own.id),
-      spansZero && verdict === "inconclusive"
-        ? `Case by case the difference lies between ${between} (${level(confidence)} interval), which does not show that they are equal.`
+      isPlainlyOpen &&
+        `Case by case the difference lies between ${between} (${level(confidence)} interval), which does not show that they are equal.`,
+      isPlainlyOpen
+        ? lead.unmet.length > 1 &&
+          `Besides, ${lead.unmet
+            .slice(1, MOST_NAMED)
+            .map(({ reason }) => reason)
+            .join("; ")}.`
         : whyNot(facts, lead, "The challenger"),
+      telling && !favoured && difference.lower > -1 && `The run does show that ${own.id} is ${atWorst(main)}.`,
       own.stoppedEarly === "futility" && "It was stopped early, as unlikely to qualify within this suite.",
-      alike && telling && costAndLatency(own, incumbent),
-      spansZero &&
+      alike &&
+        telling &&
+        `That moves the question to cost and latency${measured ? `: ${own.id} ${measured}` : ", which this run did not measure"}.`,
+      alike &&
+        spansZero &&
         mayWinOnCost &&
         margin === 0 &&
         "With no margin it must be shown better: a `margin`, registered for a fresh run, is what would let the cheaper one win.",
-      settle && toSettle(settle, margin),
-      harness,
-      limit,
+      next,
       other && whyNot(facts, other, `Another challenger, ${named(reportOf(facts, other.entry))},`),
-      telling && cheapWithinNoise(facts, results.incumbent),
+      alike && telling && cheapWithinNoise(facts, results.incumbent),
     ],
   };
 }

@@ -1,8 +1,11 @@
 import { MOST_ANSWER_CHARS } from "../../core/limits.ts";
 import type { CaseList } from "../../core/report.ts";
-import { asksJudge } from "../../grading/grader.ts";
+import { asksJudge, comparesWithExpected } from "../../grading/grader.ts";
 import { gradersOf } from "../../suite/case.ts";
+import { requestKeyFor } from "../../suite/request-key.ts";
 import { type Row, rowCount, type Snapshot } from "../../suite/snapshot.ts";
+import { Clusters } from "./clusters.ts";
+import { isFreeText } from "./free-text.ts";
 
 const MOST_IDS = 20;
 
@@ -14,6 +17,8 @@ interface Traits {
   tagged: boolean;
   judged: boolean;
   modelLabelled: boolean;
+  /** Whether its expected answer is prose that nobody is named for, and if so whether a grader looks for its words. */
+  freeText?: "matched" | "open";
 }
 
 const NO_TRAITS: Traits = {
@@ -49,10 +54,11 @@ export class CaseTable {
   readonly shortAnswers: (string | undefined)[];
   /** Some capability case has a grader that can find a critical error. */
   canBeCritical = false;
+  /** Capability cases that ask the same as one in another cluster, and so have joined it. */
+  repeats = 0;
   private readonly traits: Traits[];
-  /** A named cluster's number, or a negative one of its own for a case that is in none. */
-  private readonly clusters: Int32Array;
-  private readonly clusterNumbers = new Map<string, number>();
+  private readonly clusters: Clusters;
+  private readonly requestKey: ReturnType<typeof requestKeyFor>;
   private readonly shared = interner<Traits>();
 
   constructor(private readonly snapshot: Snapshot) {
@@ -60,12 +66,14 @@ export class CaseTable {
     this.ids = new Array(rows).fill("");
     this.shortAnswers = new Array(rows).fill(undefined);
     this.traits = new Array(rows).fill(NO_TRAITS);
-    this.clusters = new Int32Array(rows).map((_, row) => -1 - row);
+    this.clusters = new Clusters(rows);
+    this.requestKey = requestKeyFor(snapshot);
   }
 
   add(index: number, row: Row): void {
     const graders = gradersOf(this.snapshot, row);
     const answer = Array.isArray(row.expected) ? row.expected[0] : row.expected;
+    const source = row.vars?.labelledBy;
     this.ids[index] = row.id;
     this.canBeCritical ||= row.kind !== "regression" && graders.some((grader) => grader.severity === "critical");
     if (answer !== undefined && answer.length <= MOST_ANSWER_CHARS) this.shortAnswers[index] = answer;
@@ -75,12 +83,14 @@ export class CaseTable {
       variant: row.variant,
       tagged: row.kind !== undefined,
       judged: graders.some(asksJudge),
-      modelLabelled: row.vars?.labelledBy !== undefined,
+      modelLabelled: source !== undefined && source !== "person",
+      freeText:
+        source === undefined && isFreeText(row) ? (graders.some(comparesWithExpected) ? "matched" : "open") : undefined,
     });
-    if (row.cluster === undefined) return;
-    const cluster = this.clusterNumbers.get(row.cluster) ?? this.clusterNumbers.size;
-    this.clusterNumbers.set(row.cluster, cluster);
-    this.clusters[index] = cluster;
+    if (row.cluster !== undefined) this.clusters.add(index, `cluster ${row.cluster}`);
+    // Copies of a request are no more evidence than seeds are, whatever their ids.
+    const request = this.requestKey(row);
+    if (request && this.clusters.add(index, request) && index >= firstCapabilityRow(this.snapshot)) this.repeats++;
   }
 
   at(row: number): Traits {
@@ -89,7 +99,7 @@ export class CaseTable {
 
   /** Undefined if the suite has no clusters. */
   clustersOf(rows: number[]): Int32Array | undefined {
-    return this.clusterNumbers.size > 0 ? new Int32Array(rows).map((row) => this.clusters[row] ?? 0) : undefined;
+    return this.clusters.of(rows);
   }
 
   /** `size` is that of a typical case's cluster, and `effective` the count of equal clusters that would be as good. */

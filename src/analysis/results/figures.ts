@@ -1,9 +1,13 @@
+import { kindOf } from "../../entries/entry.ts";
 import { sum } from "../../stats/sum.ts";
 import type { Figure, Results } from "./results.ts";
 import { scoresFrom } from "./scores.ts";
 
 /** A few replies without usage should not hide a mean. With more, those that have it may be unlike the rest. */
 export const MOST_UNKNOWN = 0.05;
+
+/** A live call has no latency when this process was held up, which says nothing of the call. */
+const MOST_STALLED = 0.5;
 
 export const dollars = (micros: number | null): number | null => (micros === null ? null : micros / 1e6);
 
@@ -12,10 +16,16 @@ function ofReplies(results: Results, name: Figure, entry: number, rows: number[]
   return results.figures(name, entry, rows).filter((_, index) => trials[index]?.replied);
 }
 
-function known(results: Results, name: Figure, entry: number, rows: number[]): Float64Array | null {
+function known(
+  results: Results,
+  name: Figure,
+  entry: number,
+  rows: number[],
+  mostUnknown = MOST_UNKNOWN,
+): Float64Array | null {
   const all = ofReplies(results, name, entry, rows);
   const values = all.filter((value) => !Number.isNaN(value));
-  return values.length > 0 && values.length >= all.length * (1 - MOST_UNKNOWN) ? values : null;
+  return values.length > 0 && values.length >= all.length * (1 - mostUnknown) ? values : null;
 }
 
 /** Over the trials that got a reply. Null if it is unknown for any of them. */
@@ -32,7 +42,13 @@ export function meanOf(results: Results, name: Figure, entry: number, rows: numb
 
 /** By nearest rank, in whole milliseconds. */
 export function latencyOf(results: Results, entry: number, rows: number[]): Record<"p50" | "p95", number | null> {
-  const sorted = known(results, "latencyMs", entry, rows)?.sort();
+  const sorted = known(
+    results,
+    "latencyMs",
+    entry,
+    rows,
+    kindOf(results.entry(entry)).paid ? MOST_STALLED : MOST_UNKNOWN,
+  )?.sort();
   const at = (percent: number): number | null =>
     sorted ? Math.round(sorted[Math.ceil((percent * sorted.length) / 100) - 1] ?? 0) : null;
   return { p50: at(50), p95: at(95) };

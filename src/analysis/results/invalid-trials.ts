@@ -54,6 +54,12 @@ export const REMEDIES: Record<TrialCause, Remedy> = {
     fix: (run) => `Run \`bakeoff diagnose ${run}\` to see what the provider sent.`,
   },
   "provider-error": { code: "provider-errors", happened: "met a provider error", fix: resume },
+  "rejected-case": {
+    code: "provider-errors",
+    happened: "met a provider error that belongs to their case",
+    fix: (run) =>
+      `Change those cases and run again; or mend the server, as by a larger context, and run \`bakeoff resume ${run}\`.`,
+  },
   "judge-error": { code: "grader-errors", happened: "got no verdict from the judge", fix: resume },
   "judge-unreadable": {
     code: "grader-errors",

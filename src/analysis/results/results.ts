@@ -9,14 +9,22 @@ import { type FrozenEntry, type Row, rowCount, type Snapshot } from "../../suite
 import { CaseTable, interner } from "./case-table.ts";
 import { PromptSizes } from "./prompt-sizes.ts";
 
-export type TrialCause = InvalidCause | "judge-unreadable" | "verdict-unrecorded" | "not-run";
+export type TrialCause = InvalidCause | "rejected-case" | "judge-unreadable" | "verdict-unrecorded" | "not-run";
+
+interface TrialError {
+  type: string;
+  severity: Severity;
+}
 
 /** How a trial ended. Trials that ended alike share one of these. */
 export interface Trial {
   status: Verdict["status"];
   cause?: TrialCause;
   /** A failed trial's worst error. */
-  error?: { type: string; severity: Severity };
+  error?: TrialError;
+  /** All of them, each once. */
+  errors?: TrialError[];
+  verbatim?: boolean;
   /** It failed only because the right answer was not picked out of the reply. */
   missed?: boolean;
   stop: Stop | null;
@@ -50,8 +58,9 @@ export type Figure = keyof typeof FIGURES;
 const NAMES = Object.keys(FIGURES) as Figure[];
 const COSTS: Figure[] = ["billed", "uncached", "judgeBilled"];
 
-/** Two of the stored causes each cover a second one, which has another fix. */
+/** Some stored causes each cover a second one, which has another fix. */
 function causeOf({ cause, failure }: NonNullable<Verdict["invalid"]>): TrialCause {
+  if (cause === "provider-error" && failure === "case") return "rejected-case";
   if (cause === "judge-error" && !failure) return "judge-unreadable";
   return cause === "grader-error" && failure === NO_RECORDED_VERDICT ? "verdict-unrecorded" : cause;
 }
@@ -64,6 +73,10 @@ function trialOf(verdict: Verdict): Trial {
     status: verdict.status,
     cause: verdict.invalid && causeOf(verdict.invalid),
     error: worst && { type: worst.errorType, severity: worst.severity },
+    errors: worst && [
+      ...new Map(failures.map(({ errorType: type, severity }) => [`${severity} ${type}`, { type, severity }])).values(),
+    ],
+    verbatim: verdict.verbatim,
     missed: worst && failures.every((grade) => grade.missed),
     stop: verdict.stop,
     escalated: verdict.escalated,
@@ -137,6 +150,18 @@ export class Results {
 
   trials(entry: number, rows: number[]): Trial[] {
     return this.pick(this.endings, entry, rows, new Array(rows.length * this.snapshot.seeds));
+  }
+
+  /** These results, had each named entry's invalid trials ended as given. */
+  assuming(...endings: [entry: number, status: "passed" | "failed"][]): Results {
+    const statuses = new Map(endings);
+    const trials: Results["trials"] = (entry, rows) => {
+      const status = statuses.get(entry);
+      return this.trials(entry, rows).map((trial) =>
+        status && trial.status === "invalid" ? { ...trial, status, cause: undefined } : trial,
+      );
+    };
+    return Object.assign(Object.create(this), { trials });
   }
 
   /** NaN where it is unknown. */

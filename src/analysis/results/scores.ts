@@ -62,12 +62,12 @@ export interface Pair {
   against: number;
 }
 
-/** Whether too many of the entry's trials on these rows are invalid for a comparison to stand. */
-export function overInvalidLimit(results: Results, entry: number, rows: number[]): boolean {
-  const trials = results.trials(entry, rows);
-  const invalid = countOf(trials, (trial) => trial.status === "invalid");
-  return invalid / trials.length > results.snapshot.decision.maxInvalidRate;
-}
+export const invalidShare = (results: Results, entry: number, rows: number[]): number =>
+  countOf(results.trials(entry, rows), ({ status }) => status === "invalid") / (rows.length * results.snapshot.seeds);
+
+/** Whether so many of the entry's trials on these rows are invalid that a question left open is the harness's fault. */
+export const overInvalidLimit = (results: Results, entry: number, rows: number[]): boolean =>
+  invalidShare(results, entry, rows) > results.snapshot.decision.maxInvalidRate;
 
 /** The rows that most seeds fail in `before` and pass in `after`. */
 export const turnedToPass = (rows: number[], before: Scores, after: Scores): number[] =>

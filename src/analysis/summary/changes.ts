@@ -2,7 +2,9 @@ import type { Interval } from "../../core/interval.ts";
 import type { Changes } from "../../core/report.ts";
 import { Hashes } from "../../core/run.ts";
 import { differenceOf, intervalOf, type Scores } from "../../stats/bracket.ts";
+import { sum } from "../../stats/sum.ts";
 import { capabilityRows, type RunView, servedModels } from "../decision/run-view.ts";
+import type { Measure } from "../results/scores.ts";
 import { scoresOf, turnedToPass } from "../results/scores.ts";
 
 /** The capability cases that an entry ran in both runs, and its scores on any of them, then and now. */
@@ -11,15 +13,21 @@ export function acrossRuns(
   entry: number,
   earlier: RunView,
   former: number,
-): { rows: number[]; on(rows: number[]): { before: Scores; after: Scores; difference: Interval } } {
+): {
+  rows: number[];
+  on(rows: number[], measure?: Measure, tail?: number): { before: Scores; after: Scores; difference: Interval };
+} {
   const { cases } = now.results;
   const formerRows = new Map(capabilityRows(earlier, former).map((row) => [earlier.results.cases.ids[row], row]));
   return {
     rows: capabilityRows(now, entry).filter((row) => formerRows.has(cases.ids[row])),
-    on(rows) {
+    on(rows, measure, tail) {
       const matching = rows.flatMap((row) => formerRows.get(cases.ids[row]) ?? []);
-      const [before, after] = [scoresOf(earlier.results, former, matching), scoresOf(now.results, entry, rows)];
-      return { before, after, difference: intervalOf(differenceOf(after, before, cases.clustersOf(rows))) };
+      const [before, after] = [
+        scoresOf(earlier.results, former, matching, measure),
+        scoresOf(now.results, entry, rows, measure),
+      ];
+      return { before, after, difference: intervalOf(differenceOf(after, before, cases.clustersOf(rows)), tail) };
     },
   };
 }
@@ -39,12 +47,28 @@ function entryChanges(now: RunView, entry: number, earlier: RunView, former: num
   };
 }
 
+/** Bounds that wide would pass any change. */
+function whyIncomparable(earlier: RunView, now: RunView): string | undefined {
+  const { rows, on } = acrossRuns(now, now.results.incumbent, earlier, earlier.results.incumbent);
+  if (rows.length === 0) return `no capability case has the same id in run ${earlier.id}`;
+  const { before, after } = on(rows);
+  const isLacking = ({ worst, best }: Scores): boolean =>
+    (sum(best) - sum(worst)) / rows.length > now.results.snapshot.decision.maxInvalidRate;
+  const lacking = isLacking(after) ? now : isLacking(before) && earlier;
+  return lacking ? `too many of the incumbent's trials in run ${lacking.id} are invalid` : undefined;
+}
+
 /** Joins two runs by entry id and case id. Each difference is of the pass rate, now less before. */
 export function changesSince(earlier: RunView, now: RunView): Changes {
   const [before, after] = [earlier.results.snapshot, now.results.snapshot];
   return {
     earlier: earlier.id,
-    differingHashes: Hashes.keyof().options.filter((name) => before.hashes[name] !== after.hashes[name]),
+    differingHashes: Hashes.keyof().options.filter(
+      (name) =>
+        before.hashes[name] !== after.hashes[name] ||
+        (name === "grading" && before.gradingVersion !== after.gradingVersion),
+    ),
+    incomparable: whyIncomparable(earlier, now),
     entries: after.entries.flatMap(({ id }, entry) => {
       const former = before.entries.findIndex((each) => each.id === id);
       return former < 0 ? [] : entryChanges(now, entry, earlier, former);

@@ -18,11 +18,11 @@ export function slicesOf({ cases, snapshot }: Results, rows: number[]): { name: 
 }
 
 function errorsOf(results: Results, entry: number, rows: number[]): EntryReport["errors"] {
-  const errors = results.trials(entry, rows).map((trial) => trial.error);
+  const errors = results.trials(entry, rows).flatMap((trial) => trial.errors ?? []);
   return Severity.options
     .toReversed()
     .flatMap((severity) =>
-      tally(errors.map((error) => (error?.severity === severity ? error.type : undefined))).map(([type, trials]) => ({
+      tally(errors.map((error) => (error.severity === severity ? error.type : undefined))).map(([type, trials]) => ({
         type,
         severity,
         trials,

@@ -1,23 +1,27 @@
 import { z } from "zod";
+import { gravestFirst } from "../../analysis/findings/finding.ts";
+import { judgeFindings } from "../../analysis/findings/protocol.ts";
 import { InputError, type Problem } from "../../core/errors.ts";
 import { fieldOf } from "../../core/fields.ts";
-import type { Calibration } from "../../core/report.ts";
+import type { Calibration, Report } from "../../core/report.ts";
 import type { Verdict } from "../../core/trial.ts";
 import { readRows } from "../../files/rows.ts";
 import { asksJudge, rubricsOf } from "../../grading/grader.ts";
-import { publishSuitePages } from "../../pipeline/publish.ts";
-import { purposeOf } from "../../pipeline/purpose.ts";
+import { publishReport, publishSuitePages } from "../../pipeline/publish.ts";
 import { readResults } from "../../pipeline/results.ts";
 import { kappa } from "../../stats/kappa.ts";
 import { seededRandom } from "../../stats/random.ts";
 import { readCaseViews } from "../../store/case-views.ts";
 import { keys } from "../../store/keys.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
-import { readRun, readSpec } from "../../store/runs.ts";
+import { readReport, readRun, readSpec } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
 import { readTrials } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
+import type { Snapshot } from "../../suite/snapshot.ts";
 import { render } from "../../text/template.ts";
+
+const CALIBRATION_CODES = ["uncalibrated-judge", "weak-judge"];
 
 const Label = z.object({
   id: z.string("It has no `id`, the case's."),
@@ -114,6 +118,20 @@ async function readLabels(file: string, problems: Problem[]): Promise<Map<string
   return labels;
 }
 
+/** A stored report keeps its decision, so only what it says of the judge changes. */
+function withCalibration(report: Report, snapshot: Snapshot, calibration: Calibration): Report {
+  const { method } = report;
+  const findings = [
+    ...report.findings.filter(({ code }) => !CALIBRATION_CODES.includes(code)),
+    ...judgeFindings(snapshot, calibration).filter(({ code }) => CALIBRATION_CODES.includes(code)),
+  ];
+  return {
+    ...report,
+    findings: gravestFirst(findings),
+    method: { ...method, judge: method.judge && { ...method.judge, calibration } },
+  };
+}
+
 /** Holds the judge's stored verdicts against reference labels, and keeps the result for every run with this judge. */
 export async function calibrate(store: Store, run: string, file: string): Promise<Calibration> {
   const spec = await readSpec(store, run);
@@ -141,9 +159,10 @@ export async function calibrate(store: Store, run: string, file: string): Promis
   if (problems.length > 0) throw InputError.of(problems);
   const calibration = { run: spec.id, labels: total, ...kappa(counts) };
   await store.files.put(key, JSON.stringify({ version: 1, ...calibration }));
-  const { result, halt, suite } = await readRun(store, run);
+  const { result, suite } = await readRun(store, run);
   if (result) {
-    await purposeOf(spec).publish(store, spec, await readResults(store, spec), halt);
+    const report = withCalibration(await readReport(store, run), spec.snapshot, calibration);
+    await publishReport(store, spec, await readResults(store, spec), report);
     await publishSuitePages(store, suite);
   }
   return calibration;

@@ -24,7 +24,7 @@ export interface MetricResult {
 }
 
 export interface ExperimentResult {
-  decision: { outcome: Outcome; summary: string };
+  decision: { outcome: Outcome; summary: string; leaning: "challenger" | null };
   plan: ExperimentPlan;
   units: { incumbent: number; challenger: number; inBothArms: number };
   sampleRatio: { pValue: number; mismatch: boolean };
@@ -33,6 +33,8 @@ export interface ExperimentResult {
 
 /** Leaving out more units than this could move a rate by a point or more. */
 const MOST_IN_BOTH_ARMS = 0.01;
+/** A further metric holds a switch back while its bad outcome is this many times as common. */
+const HOLDING_RATIO = 1.5;
 /** As for the sample ratio. */
 const CHECK_ALPHA = 0.001;
 const UNEQUAL_USE_Z = -normalQuantile(CHECK_ALPHA / 2);
@@ -93,9 +95,23 @@ function compare(tally: OutcomeCounts, metric: Metric, { alpha, effect, margin }
 const describe = ({ metric, difference }: MetricResult): string =>
   `${METRICS[metric].title} (${points(difference.estimate)} points; ${pointsRange(difference)})`;
 
+/** The least that the challenger can be losing on a metric. */
+const leastLoss = ({ metric, difference }: MetricResult): number =>
+  METRICS[metric].good ? -difference.upper : difference.lower;
+
+function holdsBack({ metric, incumbent, challenger, verdict }: MetricResult): boolean {
+  const [before, now] = [incumbent, challenger].map(({ rate }) => (METRICS[metric].good ? 1 - rate : rate)) as [
+    number,
+    number,
+  ];
+  return verdict === "worse" || (now > 0 && now >= HOLDING_RATIO * before - 1e-12);
+}
+
+type Decision = Omit<ExperimentResult["decision"], "leaning"> & Partial<ExperimentResult["decision"]>;
+
 /** The first metric decides. The others can only block a switch. */
-function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: number): ExperimentResult["decision"] {
-  const worse = results.filter(({ verdict }) => verdict === "worse");
+function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: number): Decision {
+  const worse = results.filter((result) => leastLoss(result) > margin);
   if (worse.length > 0) {
     const summary = `Roll back: the challenger is worse on ${list(worse.map(describe))}. Set the share to 0.`;
     return { outcome: "stay", summary };
@@ -105,10 +121,23 @@ function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: num
     return { outcome: "undecided", summary: "Keep going: one arm has no outcomes yet." };
   }
   if (main.verdict === "inconclusive") {
-    const summary = `Keep going: no difference is shown yet in ${describe(main)}. It is safe to look again at any time.`;
+    const summary = `Keep going: no difference is shown yet in ${describe(main)}. More units would settle it, and it is safe to look again at any time.`;
+    return { outcome: "undecided", summary };
+  }
+  if (main.verdict === "worse") {
+    const summary = `Keep going: the challenger is worse on ${describe(main)}, but may be within the margin of ${gap(margin)}. More units would settle it, and it is safe to look again at any time.`;
     return { outcome: "undecided", summary };
   }
   const standing = main.verdict === "better" ? "better" : `less than ${gap(margin)} worse`;
+  const holding = guards.filter(holdsBack);
+  if (holding.length > 0) {
+    const rises = holding.map(
+      ({ metric, incumbent, challenger }) =>
+        `${METRICS[metric].title} went from ${percent(incumbent.rate)} to ${percent(challenger.rate)}`,
+    );
+    const summary = `Keep going: the challenger is ${standing} on ${describe(main)}, but ${list(rises)}. More units would settle whether that is real, and it is safe to look again at any time.`;
+    return { outcome: "undecided", leaning: "challenger", summary };
+  }
   const others = guards.map(({ metric }) => METRICS[metric].title);
   const beyond = margin > 0 ? "beyond the margin " : "";
   const guarded = others.length > 0 ? `, and is not shown worse ${beyond}on ${list(others, "or")}` : "";
@@ -120,7 +149,10 @@ export function judgeExperiment(tally: OutcomeCounts, plan: ExperimentPlan): Exp
   const results = tally.metrics.flatMap((metric) => compare(tally, metric, plan));
   const fault = faultOf(tally, plan.share);
   return {
-    decision: fault ? { outcome: "invalid", summary: `No verdict: ${fault}` } : decide(results, tally, plan.margin),
+    decision: {
+      leaning: null,
+      ...(fault ? { outcome: "invalid", summary: `No verdict: ${fault}` } : decide(results, tally, plan.margin)),
+    },
     plan,
     units: { incumbent: incumbent.units, challenger: challenger.units, inBothArms },
     sampleRatio: sampleRatio(incumbent.units, challenger.units, plan.share),

@@ -26,6 +26,7 @@ export interface SuiteChange {
 }
 
 interface Written {
+  decision: { retiring?: boolean };
   entries: object[];
   variants?: unknown[];
   cases: string | string[];
@@ -36,6 +37,7 @@ function meant(before: Written, { entries, firstVariant, addedCaseFile, droppedC
   const kept = [before.cases].flat().filter((_, at) => !droppedCaseFiles.includes(at));
   return {
     ...before,
+    decision: before.decision.retiring ? { ...before.decision, retiring: false } : before.decision,
     entries: before.entries.map((entry, at) => ({ ...entry, ...entries[at] })),
     variants: variants?.with(0, variants[firstVariant]).with(firstVariant, variants[0]),
     cases: addedCaseFile ? [...kept, addedCaseFile] : typeof before.cases === "string" ? before.cases : kept,
@@ -62,6 +64,11 @@ export async function editSuite(path: string, change: SuiteChange): Promise<Edit
 
   const { entries, firstVariant, addedCaseFile, droppedCaseFiles } = change;
   apply("entries", ({ items = [] }) => items.flatMap((entry, at) => setMembers(text, entry, entries[at] ?? {})));
+  // It was the old incumbent that was going away.
+  apply("decision", (decision) => {
+    const retiring = memberOf(decision, "retiring");
+    return retiring ? [{ ...retiring, text: "false" }] : [];
+  });
   if (firstVariant > 0) apply("variants", (variants) => swapItems(text, variants, 0, firstVariant));
   if (addedCaseFile) {
     const item = spell(addedCaseFile, text.trimStart().startsWith("{"));

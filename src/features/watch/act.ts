@@ -1,4 +1,6 @@
+import { incumbentOf } from "../../core/entry.ts";
 import { LIMITS } from "../../core/limits.ts";
+import type { Model } from "../../core/model.ts";
 import { sum } from "../../stats/sum.ts";
 import { slug } from "../../store/keys.ts";
 import type { Watch } from "../../suite/settings.ts";
@@ -107,12 +109,19 @@ export function requeueWithout(state: WatchState, { triggers, newcomers }: Rerun
   state.waiting.newcomers.push(...newcomers.filter(({ model }) => model !== culprit.model));
 }
 
+function adviceOnRetiring(snapshot: Snapshot, { provider, model }: Model): string {
+  const incumbent = incumbentOf(snapshot);
+  return incumbent.provider === provider && incumbent.model === model
+    ? "It is this suite's incumbent. To choose its replacement, add the candidates to `entries`, set `retiring: true` under `decision` with the `margin` that you can bear, and run `bakeoff run SUITE`."
+    : "This suite calls it, so choose its successor before then.";
+}
+
 /** Turns what was seen into the reruns and mails that are owed. All that is new in one check shares one rerun. */
 export function actOn(state: WatchState, snapshot: Snapshot, watch: Watch, seen: Observations, now: Date): void {
   noteAliases(state, seen);
   noteLines(state, snapshot, seen);
   for (const { model, date } of seen.retirements) {
-    const body = `${model.provider} retires ${model.model} on ${date}. This suite calls it, so choose its successor before then.`;
+    const body = `${model.provider} retires ${model.model} on ${date}. ${adviceOnRetiring(snapshot, model)}`;
     notice(state, `retirement ${model.provider} ${model.model} ${date}`, `${model.model} retires on ${date}`, body);
   }
   for (const { provider, message } of seen.errors) {

@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isTuned } from "../../analysis/decision/tuning.ts";
+import type { Answering } from "../../analysis/findings/same-model.ts";
+import { sameModelFault } from "../../analysis/findings/same-model.ts";
 import { rowsBetween } from "../../analysis/results/case-table.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import type { Verdict } from "../../core/trial.ts";
+import { Transcript } from "../../core/trial.ts";
 import { asksJudge } from "../../grading/grader.ts";
 import { readSnapshotRows } from "../../store/blobs.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { readSpec } from "../../store/runs.ts";
+import { transcriptId } from "../../store/transcript-id.ts";
 import { readVerdicts } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
 import { chunkOf, entryAt, isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
+import { sentence } from "../../text/format.ts";
 import { currentLedger, haltRun } from "../ledger.ts";
 import { connectAll } from "../providers.ts";
 import type { Services } from "../services.ts";
@@ -44,7 +49,7 @@ async function run(services: Services, spec: RunSpec, state: RunState, target: T
       LaneState.parse({ ...state, lane, status: undefined }),
     );
     if (after.status !== "done") return false;
-    const verdicts = await readVerdicts(services.store, { ...lane, run: state.run, chunk: chunkOf(row) });
+    const verdicts = await readVerdicts(services.store, spec, { ...lane, run: state.run, chunk: chunkOf(row) });
     const verdict = verdicts.find((verdict) => verdict.row === row);
     if (verdict && target.answered(verdict)) return true;
     if (verdict?.invalid?.cause !== target.errorCause) continue;
@@ -86,6 +91,15 @@ function openingLanes(snapshot: Snapshot): Lane[] {
   });
 }
 
+async function answeringOn({ store }: Services, spec: RunSpec, lane: Lane): Promise<Answering> {
+  const entry = entryAt(spec.snapshot, lane.entry);
+  const shard = { ...lane, run: entry.replay?.run ?? spec.id, chunk: chunkOf(lane.from) };
+  const transcripts = await store.transcripts(shard);
+  const id = transcripts.ids().find((each) => !transcriptId.isJudge(each));
+  const first = await Promise.resolve(id && transcripts.get(id)).finally(() => transcripts.close());
+  return { entry, served: Transcript.safeParse(first).data?.reply.servedModel ?? undefined };
+}
+
 async function checkAll(services: Services, spec: RunSpec, state: RunState): Promise<boolean> {
   const { snapshot } = spec;
   await connectAll(services.providers, snapshot);
@@ -100,6 +114,9 @@ async function checkAll(services: Services, spec: RunSpec, state: RunState): Pro
   // No failure may end the step while another entry's paid reply is still to be stored.
   await Promise.allSettled(running);
   if ((await Promise.all(running)).includes(false)) return false;
+
+  const twins = sameModelFault(await Promise.all(lanes.map((lane) => answeringOn(services, spec, lane))));
+  if (twins) throw new InputError(`${sentence(twins.cause)} ${twins.fix}`);
 
   const lane = targets[0]?.lane ?? lanes[0];
   if (!snapshot.judge || !lane) return true;

@@ -1,4 +1,5 @@
 import { kindOf } from "../../entries/entry.ts";
+import { GRADING_VERSION } from "../../grading/grader.ts";
 import type { Batches } from "../../providers/client.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { readSpec } from "../../store/runs.ts";
@@ -94,6 +95,12 @@ async function nextState(round: Round, work: LaneWork): Promise<LaneState> {
 export async function workRound(services: Services, spec: RunSpec, before: LaneState): Promise<LaneState> {
   const state = { ...before, rounds: before.rounds + 1 };
   if (state.rounds > MAX_ROUNDS) return { ...state, status: "done" };
+  if (spec.snapshot.gradingVersion !== GRADING_VERSION) {
+    const message =
+      "The workers have another version of the grading code than the run began with. Resume it with a command of their version.";
+    await haltRun(services.store, state, { reason: "set-up", message });
+    return { ...state, status: "stop" };
+  }
   const lease = new Lease(services.store, state, state.lane);
   const entry = entryAt(spec.snapshot, state.lane.entry);
   const round: Round = { services, spec, state, entry, lease, tally: new Tally() };

@@ -103,7 +103,7 @@ export class ShardBatch {
     const result = this.#results.get(id);
     const submitted = this.#record.submitted[id] ?? 0;
     try {
-      if (result && "response" in result) return transcriptOf(call, result.response, null, Math.max(0, submitted - 1));
+      if (result && "response" in result) return transcriptOf(call, result.response, Math.max(0, submitted - 1));
       throw result?.error ?? new ProviderError("transient", "The request expired in its batch.");
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;

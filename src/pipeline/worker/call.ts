@@ -5,11 +5,12 @@ import type { Transcript } from "../../core/trial.ts";
 import type { Entry } from "../../entries/entry.ts";
 import type { ModelCall } from "../../providers/client.ts";
 import { ProviderError } from "../../providers/client.ts";
-import { costOf, frozenPrice, inputOf, worstCaseCost } from "../../providers/pricing/cost.ts";
+import { inputOf, pricedAt, worstCaseCost } from "../../providers/pricing/cost.ts";
 import { parseReply } from "../../providers/reply.ts";
 import type { Providers } from "../services.ts";
 import type { Lease } from "./lease.ts";
 import type { Tally } from "./round.ts";
+import { timed } from "./stopwatch.ts";
 
 /** Long enough for ten minutes of reasoning, and short enough to start calls in a Lambda's first three. */
 export const CALL_TIMEOUT_MS = 11 * 60_000;
@@ -37,16 +38,21 @@ export const haltFor = (model: Model | Entry, { kind, message }: { kind?: string
   ...("id" in model && { entry: model.id }),
 });
 
-/** Throws a `ProviderError` if the response holds a failure. `latencyMs` is null for a batch. */
+/** Throws a `ProviderError` if the response holds a failure. A batch has no `timing`. */
 export function transcriptOf(
   call: ModelCall,
   response: unknown,
-  latencyMs: number | null,
   retries: number,
+  timing?: { latencyMs: number | null },
 ): Transcript {
   const reply = parseReply(call.model, response, call.maxOutputTokens);
-  const cost = reply.usage && costOf(reply.usage, frozenPrice(call.model), latencyMs === null);
-  return { version: 1, request: call.body, response, reply, cost, latencyMs, retries, at: new Date().toISOString() };
+  const { latencyMs = null } = timing ?? {};
+  const stalled = timing && latencyMs === null ? true : undefined;
+  const at = new Date().toISOString();
+  return pricedAt(
+    { version: 1, request: call.body, response, reply, cost: null, latencyMs, stalled, retries, at },
+    call.model,
+  );
 }
 
 export const stopsRun = ({ kind }: ProviderError): boolean => kind === "out-of-money" || kind === "denied";
@@ -71,10 +77,9 @@ export async function callModel(
     let billed = worstCase;
     let failure: ProviderError;
     try {
-      const started = performance.now();
-      const { response, headers } = await client.send(call.model, call.body, CALL_TIMEOUT_MS);
-      const transcript = transcriptOf(call, response, Math.round(performance.now() - started), faults + throttles);
-      pacer.accepted(headers);
+      const { result, latencyMs } = await timed(() => client.send(call.model, call.body, CALL_TIMEOUT_MS));
+      const transcript = transcriptOf(call, result.response, faults + throttles, { latencyMs });
+      pacer.accepted(result.headers);
       billed = transcript.cost?.billed ?? worstCase;
       tally.calls++;
       return transcript;

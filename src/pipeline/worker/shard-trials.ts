@@ -34,18 +34,19 @@ export async function openShardTrials(
 ): Promise<ShardTrials | undefined> {
   const {
     services: { store },
-    spec: { snapshot },
+    spec,
     state,
     entry,
     lease,
     tally,
   } = round;
+  const { snapshot } = spec;
   const { from, to, seed, variant } = state.lane;
   const noteFault = (verdict: Verdict): void => {
     if (isPassingFault(verdict)) tally.faultFrom = Math.min(tally.faultFrom, verdict.row);
   };
   const isInLane = (index: number): boolean => index >= from && index < to;
-  const stored = (await readVerdicts(store, shard)).filter(({ row }) => isInLane(row));
+  const stored = (await readVerdicts(store, spec, shard)).filter(({ row }) => isInLane(row));
   stored.forEach(noteFault);
   const graded = new Set(stored.map(({ row }) => row));
   const finished = new Set(stored.filter((verdict) => !isDue(state, verdict)).map(({ row }) => row));
@@ -66,6 +67,7 @@ export async function openShardTrials(
         replies.get,
       );
       if (verdict.invalid) verdict.invalid.attempt = state.attempt;
+      verdict.revision = spec.revisions?.length;
       await verdicts.put(verdict);
       tally.verdicts++;
       if (!graded.has(index)) lease.countVerdict();

@@ -11,16 +11,18 @@ import { GraderError } from "../../grading/grader-error.ts";
 import { rulingIn } from "../../grading/judge-protocol.ts";
 import type { ModelCall } from "../../providers/client.ts";
 import { ProviderError } from "../../providers/client.ts";
+import { pricedAt } from "../../providers/pricing/cost.ts";
 import { transcriptId } from "../../store/transcript-id.ts";
 import { gradersOf } from "../../suite/case.ts";
 import { judgeCall } from "../../suite/judge-call.ts";
 import type { FrozenEntry, Row, Snapshot } from "../../suite/snapshot.ts";
 import { taskFor } from "../../suite/task.ts";
-import { clip } from "../../text/abridge.ts";
+import { clip, oneLine } from "../../text/abridge.ts";
 import { measure } from "./measure.ts";
 import type { ReplySource } from "./reply-sources.ts";
 
 const JUDGE_TRIES = 3;
+const SHORTEST_PROSE = 9;
 
 export interface TrialInput {
   snapshot: Snapshot;
@@ -66,7 +68,7 @@ async function generate(trial: TrialInput, replies: ReplySource, calls: Transcri
     reply: (step, from) =>
       replies({ ...from, id: transcriptId.step(index, step), batchable }).catch(invalidAs("provider-error")),
   });
-  for await (const transcript of responses) calls.push(transcript);
+  for await (const transcript of responses) calls.push(pricedAt(transcript, entry));
   const last = calls.at(-1);
   if (!last) throw noVerdict("missing", "There is no recorded output for this case and seed.");
   return last;
@@ -80,7 +82,7 @@ async function judge(index: number, call: ModelCall, replies: ReplySource, calls
     const stored = await replies({ id });
     if (!stored) tries++;
     const transcript = stored ?? (await replies({ id, call }).catch(invalidAs("judge-error")));
-    if (transcript) calls.push(transcript);
+    if (transcript) calls.push(pricedAt(transcript, call.model));
     const ruling = transcript && rulingIn(transcript.reply);
     if (ruling) return ruling;
   }
@@ -99,12 +101,14 @@ const failedAt = (errorType: string, reason: string): Grade[] => [
 type Grading = Pick<Verdict, "grades" | "answer" | "escalated">;
 
 async function gradeReply({ snapshot, row }: TrialInput, { reply }: Transcript, subject: Subject): Promise<Grading> {
-  if (reply.stop === "refused") return { grades: failedAt("refusal", "The model refused."), answer: null };
+  // Only some vendors flag a refusal, so its words are graded as they would be from any other.
+  const refused = reply.stop === "refused";
+  if (refused && reply.text.trim() === "") return { grades: failedAt("refusal", "The model refused."), answer: null };
   const capped = CAPPED[reply.stop];
   if (capped && snapshot.decision.truncation === "fail")
     return { grades: failedAt(capped.cause, capped.message), answer: null };
   if (capped) throw noVerdict(capped.cause, capped.message);
-  if (reply.stop !== "finished") {
+  if (reply.stop !== "finished" && !refused) {
     throw noVerdict(
       reply.stop === "cut-off" ? "cut-off" : "unknown-stop",
       `The reply ended with "${reply.vendorStop}".`,
@@ -114,11 +118,18 @@ async function gradeReply({ snapshot, row }: TrialInput, { reply }: Transcript, 
   for (const grader of gradersOf(snapshot, row)) results.push(await grade(grader, subject));
   const answer = (results.find((result) => !result.grade.pass) ?? results[0])?.answer ?? null;
   return {
-    grades: results.map((result) => result.grade),
+    grades: results.map(({ grade }) => (refused && !grade.pass ? { ...grade, errorType: "refusal" } : grade)),
     answer: answer && clip(answer, 80),
     escalated: snapshot.escalation && (await grade(snapshot.escalation, subject)).grade.pass,
   };
 }
+
+/** Short answers, which right replies match as a matter of course, are not marked. */
+const isVerbatim = (reply: string | undefined, { expected }: Row): boolean =>
+  typeof expected === "string" &&
+  expected.length >= SHORTEST_PROSE &&
+  reply !== undefined &&
+  oneLine(reply) === oneLine(expected);
 
 /** Takes one trial from its case to its verdict. */
 export async function runTrial(trial: TrialInput, replies: ReplySource): Promise<Verdict> {
@@ -130,6 +141,7 @@ export async function runTrial(trial: TrialInput, replies: ReplySource): Promise
     row: trial.index,
     variant: trial.variant,
     ...outcome,
+    verbatim: isVerbatim(calls.at(-1)?.reply.text, row) || undefined,
     ...measure(calls, judgeCalls),
   });
   try {

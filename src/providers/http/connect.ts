@@ -56,7 +56,7 @@ export async function connect(name: string, credentials: Credentials): Promise<C
 
   let account: Promise<VendorAccount> | undefined;
   async function withAccount<Result>(use: (account: VendorAccount) => Result | Promise<Result>): Promise<Result> {
-    if (!provider.openAccount) throw new ProviderError("denied", `The provider ${name} lists no models.`);
+    if (!provider.openAccount) throw new ProviderError("denied", `The provider ${name} has no listings or batches.`);
     account ??= provider.openAccount(sdkOptions(endpoint.baseURL, transport));
     return account.then(use).catch(rethrow);
   }
@@ -65,7 +65,7 @@ export async function connect(name: string, credentials: Credentials): Promise<C
 
   return {
     send: (model, body, timeoutMs) => send(model, body, timeoutMs).catch(rethrow),
-    listModels: () => withAccount((opened) => opened.listModels()),
+    listModels: async () => (provider.openAccount ? withAccount((opened) => opened.listModels()) : []),
     resolveAlias: async (model) => provider.openAccount && withAccount((opened) => opened.resolveAlias?.(model)),
     batches: provider.batches
       ? {

@@ -24,18 +24,27 @@ export class CarriedError extends Error {
  * process, which may be meant for another server, so only those that describe the content go through.
  */
 export function sdkOptions(baseURL: string, transport: Transport): SdkOptions {
+  // An SDK may append its path to a query, so the query is put back afterwards.
+  const { origin, pathname, searchParams } = new URL(baseURL);
   async function fetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {
     const request = new Request(input, init);
+    const url = new URL(request.url);
+    for (const [name, value] of searchParams) url.searchParams.set(name, value);
     const headers = Object.fromEntries([...request.headers].filter(([name]) => /^(accept|content-type)$/.test(name)));
     const body = request.body ? Buffer.from(await request.arrayBuffer()) : undefined;
-    const reply = await transport(
-      { method: request.method, url: new URL(request.url), headers, body },
-      TIMEOUT_MS,
-    ).catch((error: unknown) => Promise.reject(new CarriedError(error)));
+    const reply = await transport({ method: request.method, url, headers, body }, TIMEOUT_MS).catch((error: unknown) =>
+      Promise.reject(new CarriedError(error)),
+    );
     return new Response(reply.text, { headers: { "content-type": reply.headers.get("content-type") ?? "" } });
   }
   // Without `Response`, an SDK finds that class by fetching a `data:` URL. The pipeline retries, alike for all vendors.
-  return { baseURL, apiKey: "unused", maxRetries: 0, logLevel: "off", fetch: Object.assign(fetch, { Response }) };
+  return {
+    baseURL: origin + pathname,
+    apiKey: "unused",
+    maxRetries: 0,
+    logLevel: "off",
+    fetch: Object.assign(fetch, { Response }),
+  };
 }
 
 export const Created = z.object({ id: z.string() });

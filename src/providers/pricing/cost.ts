@@ -1,5 +1,6 @@
 import type { Model, Price } from "../../core/model.ts";
 import type { Usage } from "../../core/reply.ts";
+import type { Transcript } from "../../core/trial.ts";
 import type { ModelCall } from "../client.ts";
 import { providerNamed } from "../lookup.ts";
 import type { InputEstimate } from "./tokens.ts";
@@ -44,4 +45,11 @@ export function worstCaseCost(call: ModelCall, batch: boolean): number {
     return input * inputRate + call.maxOutputTokens * rates.output;
   });
   return Math.ceil(Math.max(...costs) * (batch ? BATCH_SHARE : 1));
+}
+
+/** A stored call at its model's present price, which may have been corrected since. */
+export function pricedAt(transcript: Transcript, model: Model | undefined): Transcript {
+  const { request, reply, latencyMs, stalled } = transcript;
+  const batch = request !== null && latencyMs === null && !stalled;
+  return { ...transcript, cost: reply.usage && model?.price ? costOf(reply.usage, model.price, batch) : null };
 }

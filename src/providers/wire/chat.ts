@@ -29,6 +29,7 @@ const ChatUsage = z.object({
   prompt_tokens: tokens,
   completion_tokens: tokens,
   total_tokens: tokens,
+  cache_creation_input_tokens: tokens,
   prompt_tokens_details: lenient(z.object({ cached_tokens: tokens, cache_write_tokens: tokens })),
   completion_tokens_details: lenient(z.object({ reasoning_tokens: tokens })),
 });
@@ -61,7 +62,8 @@ function readUsage(block: unknown): Partial<Usage> {
     input,
     output: shown + hidden,
     cacheRead: usage.prompt_tokens_details?.cached_tokens,
-    cacheWrite: usage.prompt_tokens_details?.cache_write_tokens,
+    // LiteLLM keeps the Messages API's name for this one.
+    cacheWrite: usage.prompt_tokens_details?.cache_write_tokens ?? usage.cache_creation_input_tokens,
     reasoning: hidden > 0 ? reasoning || hidden : reasoning,
   };
 }

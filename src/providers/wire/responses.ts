@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Message } from "../../core/prompt.ts";
 import type { Stop, Usage } from "../../core/reply.ts";
 import type { ToolTurn } from "../client.ts";
 import { failureOf, parseSuccess } from "./failure.ts";
@@ -58,6 +59,9 @@ const turnItems = ({ response, results }: ToolTurn): unknown[] => [
   ...results.map(({ id, content }) => ({ type: "function_call_output", call_id: id, output: content })),
 ];
 
+/** The type is optional, but llama.cpp cannot read an assistant's turn without it. */
+const asItem = (message: Message): object => (message.role === "assistant" ? { type: "message", ...message } : message);
+
 const isAnswer = (item: Item): boolean => item.type === "message" && item.phase !== "commentary";
 const isThought = (item: Item): boolean => item.type === "reasoning" || item.phase === "commentary";
 const partsOf = (item: Item): z.infer<typeof Part>[] => [...(item.summary ?? []), ...(item.content ?? [])];
@@ -86,7 +90,10 @@ export const responsesFormat = (dialect: { developerRole: boolean }): WireFormat
 
   build: (model, task) => ({
     model: model.model,
-    input: [...messagesFor(model.developerRole ?? dialect.developerRole, task), ...task.turns.flatMap(turnItems)],
+    input: [
+      ...messagesFor(model.developerRole ?? dialect.developerRole, task).map(asItem),
+      ...task.turns.flatMap(turnItems),
+    ],
     max_output_tokens: task.maxOutputTokens,
     ...(task.tools.length > 0 && {
       // Only this API enforces the schema unless told not to, which would be a different task.

@@ -33,7 +33,8 @@ const scoreOf = (entry: EntryReport): number | null => decidingRate(entry).estim
 
 /** The winner, then the others from the best score down. */
 function challengersOf({ entries, decision }: Report): EntryReport[] {
-  const rank = (entry: EntryReport): number => (entry.id === decision.entry ? 2 : (scoreOf(entry) ?? -1));
+  const rank = (entry: EntryReport): number =>
+    entry.id === (decision.entry ?? decision.leaning) ? 2 : (scoreOf(entry) ?? -1);
   return entries.filter((entry) => entry.standing).sort((a, b) => rank(b) - rank(a));
 }
 

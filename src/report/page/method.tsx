@@ -16,14 +16,16 @@ function ruleOf({ plan }: Report): string {
   return sentences([
     plan.metric === "severity" &&
       `A trial scores 1 less the weight of its worst error (minor ${minor}, major ${major}, critical ${critical}).`,
-    `A challenger qualifies if it is shown better${plan.margin > 0 ? `, or is cheaper and shown less than ${gap(plan.margin)} worse` : ""}.`,
+    `A challenger qualifies if it is shown better${plan.margin > 0 ? `, or ${plan.retiring ? "" : "is cheaper and "}shown less than ${gap(plan.margin)} worse` : ""}.`,
     plan.test === "overlap" && "To be better, its interval must also lie apart from the incumbent's.",
     ifKnown(plan.minPassRate, (rate) => `Its pass rate's lower bound must reach ${setPercent(rate)}.`),
     ifKnown(plan.maxCostRatio, (ratio) => `It may cost at most ${multiple(ratio)} the incumbent.`),
     ifKnown(plan.maxLatencyP95Ms, (most) => `Its p95 latency may be at most ${duration(most)}.`),
     `It is ruled out if shown worse overall or in critical errors${plan.guardSlices.length > 0 ? `, or on a guard slice: ${someOf(plan.guardSlices, 20)}` : ""}.`,
+    `A switch is held back while it trails by more than ${gap(plan.guardMargin)} on a guard slice, is shown to on any other slice${plan.ignoreSlices?.length ? ` but ${someOf(plan.ignoreSlices, 20)}` : ""}, or makes clearly more critical errors.`,
+    plan.retiring && "The incumbent is being retired, so the outcome is never to stay.",
     `Tests are paired by case, at α = ${plan.alpha}.`,
-    `A truncated reply counts as ${plan.truncation === "fail" ? "a failure" : "invalid"}, and more than ${setPercent(plan.maxInvalidRate)} of invalid trials voids a comparison.`,
+    `A truncated reply counts as ${plan.truncation === "fail" ? "a failure" : "invalid"}, and more than ${setPercent(plan.maxInvalidRate)} of invalid trials voids a comparison that they leave open.`,
   ]);
 }
 

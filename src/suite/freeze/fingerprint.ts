@@ -1,3 +1,5 @@
+import type { DecisionPlan } from "../../core/decision-plan.ts";
+import { DEFAULT_GUARD_MARGIN } from "../../core/decision-plan.ts";
 import { byText, hashOf } from "../../core/hash.ts";
 import type { Hashes } from "../../core/run.ts";
 import type { Entry } from "../../entries/entry.ts";
@@ -32,7 +34,8 @@ function generationHash({ prompt, variants, tools, maxSteps, maxOutputTokens, se
 const judging = ({ judge }: Settings): unknown =>
   judge && { model: modelIdentity(judge), maxOutputTokens: judge.maxOutputTokens, instruction: JUDGE_INSTRUCTION };
 
-function gradingHash(settings: Settings, cases: Case[]): string {
+/** `cases` are in the order of their ids. */
+export function gradingHash(settings: Settings, cases: Case[]): string {
   const shared = [...settings.graders, ...(settings.escalation ? [settings.escalation] : [])];
   const sharedNames = shared.flatMap(graderVariables);
   const head = {
@@ -49,13 +52,20 @@ function gradingHash(settings: Settings, cases: Case[]): string {
   });
 }
 
+/** A key that is newer than a suite does not change its fingerprint. */
+const withoutLaterDefaults = ({ guardMargin, retiring, ...plan }: DecisionPlan): unknown => ({
+  ...plan,
+  guardMargin: guardMargin === DEFAULT_GUARD_MARGIN ? undefined : guardMargin,
+  retiring: retiring || undefined,
+});
+
 export function hashesOf(settings: Settings, cases: Case[], rows: Row[]): Hashes {
   // By id, so that these two stay the same when a new kind or cluster moves the rows.
   const sorted = cases.toSorted((a, b) => byText(a.id, b.id));
   return {
     generation: generationHash(settings, rows),
     grading: gradingHash(settings, sorted),
-    decision: hashOf(settings.decision, sorted, (testCase) => {
+    decision: hashOf(withoutLaterDefaults(settings.decision), sorted, (testCase) => {
       const { id, boundTo, slices, cluster } = testCase;
       return [id, isCapability(testCase), boundTo, slices, cluster];
     }),

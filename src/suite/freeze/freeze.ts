@@ -1,20 +1,24 @@
+import { isChallenger } from "../../core/entry.ts";
 import { hashOf, sha256 } from "../../core/hash.ts";
 import { MOST_ANSWER_CHARS } from "../../core/limits.ts";
 import type { Model, Price } from "../../core/model.ts";
 import { KIND_NAMES, kindOf } from "../../entries/entry.ts";
 import { Problems } from "../../files/problems.ts";
+import { GRADING_VERSION } from "../../grading/grader.ts";
 import { providerHint } from "../../providers/lookup.ts";
 import { quoted } from "../../text/abridge.ts";
 import type { Suite } from "../load/load.ts";
 import type { Settings } from "../settings.ts";
 import { CHUNK_ROWS, type Frozen, type FrozenEntry, type Row } from "../snapshot.ts";
 import { needsJudge } from "../validate/cases.ts";
+import { bestDecoy } from "./decoy.ts";
 import { entryHash, hashesOf, judgeHashOf } from "./fingerprint.ts";
 import { orderRows } from "./order.ts";
 
 type PriceOf = (model: Model) => Promise<Price | undefined>;
 
 const MOST_ANSWERS = 100;
+const CASES_SAMPLED = 24;
 function answerSetOf(rows: Row[]): string[] | undefined {
   const answers = [...new Set(rows.flatMap(({ expected }) => expected ?? []))];
   return answers.length <= MOST_ANSWERS && answers.every(({ length }) => length <= MOST_ANSWER_CHARS)
@@ -54,6 +58,8 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
     );
     return { ...entry, recorded, hash: entryHash({ ...entry, recorded }, ordered) };
   });
+  const capability = ordered.slice(rows.tuning + rows.regression);
+  const mayWinWithinMargin = settings.decision.margin > 0 && entries.some(isChallenger);
   const hashes = hashesOf(settings, cases, ordered);
   return {
     snapshot: {
@@ -64,6 +70,9 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
       chunks: blobsOf((row) => row),
       looks,
       labels: answerSetOf(ordered),
+      decoy: mayWinWithinMargin ? await bestDecoy(settings, capability) : undefined,
+      caseSample: capability.slice(0, CASES_SAMPLED).map(({ input, vars }) => hashOf([input, vars]).slice(0, 8)),
+      gradingVersion: GRADING_VERSION,
       hashes,
       judgeHash: judgeHashOf(settings),
       fingerprint: hashOf(hashes),

@@ -109,6 +109,13 @@ export function* coverageMistakes(draft: Draft, cases: Case[]): Generator<Mistak
   }
 
   const slices = new Set(capability.flatMap((testCase) => testCase.slices ?? []));
+  for (const [index, slice] of (draft.decision.ignoreSlices ?? []).entries()) {
+    const path = ["decision", "ignoreSlices", index];
+    if (draft.decision.guardSlices?.includes(slice))
+      yield { path, message: `The slice ${quoted(slice)} is a guard too. List it once.` };
+    else if (!slices.has(slice))
+      yield { path, message: `The slice ${quoted(slice)} has no capability cases.${didYouMean(slice, [...slices])}` };
+  }
   for (const [index, slice] of (draft.decision.guardSlices ?? []).entries()) {
     if (slices.has(slice)) continue;
     const message = `The guard slice ${quoted(slice)} has no capability cases.${didYouMean(slice, [...slices])}`;

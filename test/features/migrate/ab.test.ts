@@ -23,6 +23,24 @@ test("uses the peeking-safe interval, so a gap that one reading would call real 
   expect([code, json.decision.outcome]).toEqual([1, "undecided"]);
 });
 
+test.each([
+  [37, "switch", null],
+  [38, "undecided", "challenger"],
+  [50, "undecided", "challenger"],
+])("a rise in completion with escalations up from 25 to %i gives %s", async (escalated, outcome, leaning) => {
+  const { json } = await ab(arms(500, { completed: 300, escalated: 25 }, { completed: 420, escalated }));
+  expect(json.decision).toMatchObject({ outcome, leaning });
+});
+
+test.each([
+  [15_600, "undecided"],
+  [14_800, "stay"],
+])("with a margin of 3 points, a fall from 16,000 of 20,000 to %i gives %s", async (completed, outcome) => {
+  const { json } = await ab(arms(20_000, { completed: 16_000 }, { completed }), "--margin", "0.03");
+  expect(verdicts(json)).toEqual(["worse"]);
+  expect(json.decision.outcome).toBe(outcome);
+});
+
 test("splits alpha over the metrics", async () => {
   const two = await ab(arms(500, { completed: 400, escalated: 9 }, { completed: 420, escalated: 9 }));
   const one = await ab(arms(500, { completed: 400 }, { completed: 420 }), "--alpha", "0.025");

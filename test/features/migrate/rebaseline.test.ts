@@ -58,6 +58,14 @@ test("shows the change, and writes nothing without --write", async () => {
   expect(filesIn(dir)).toEqual(before);
 });
 
+test("does not leave the new incumbent marked as retiring", async () => {
+  const { dir, rebaseline } = await finished(2, {
+    "suite.yaml": SUITE.replace("winner.}", "winner., retiring: true}"),
+  });
+  await rebaseline("--write");
+  expect(filesIn(dir)["suite.yaml"]).toContain("winner., retiring: false}");
+});
+
 test("swaps the roles, archives and harvests, and keeps every comment and case", async () => {
   const { dir, suite, store, rebaseline } = await finished();
   const before = filesIn(dir);
