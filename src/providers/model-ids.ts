@@ -4,17 +4,22 @@ import { PROVIDERS, providerNamed } from "./lookup.ts";
 import type { Pin } from "./provider.ts";
 import { DATE, LATEST, reaches, withoutDate } from "./versions.ts";
 
-/** Gateways add or drop an owner's prefix or a routing suffix, and change the letter case. */
+/**
+ * Gateways add or drop an owner's prefix or a routing suffix, and change the letter case. A local server names the
+ * file that it loaded, or the first of its parts.
+ */
 const bare = (id: string): string =>
   id
     .toLowerCase()
-    .replace(/^.*\//, "")
+    .replace(/^.*[/\\]/, "")
+    .replace(/(-\d{5}-of-\d{5})?\.gguf$/, "")
     .replace(/:(latest|free|nitro|floor)$/, "");
 
 /** Whether the id in a reply can be the model that was asked for. */
 export function servedAsAsked(model: Model, served: string): boolean {
-  // These say nothing of what stands behind them. A change during the run still shows.
-  if (model.pinned === false || LATEST.test(model.model)) return true;
+  // A vendor's alias says nothing of what stands behind it. A local server's `:latest` is only a tag, and its files
+  // are what they are named. A change during the run still shows.
+  if (model.pinned === false || (/[-@]latest$/.test(model.model) && !/\.gguf$/i.test(served))) return true;
   const [asked, got] = [bare(model.model), bare(served)];
   if (asked === withoutDate(got) || withoutDate(asked) === got || asked === got) return true;
   // From GPT-5.6 on, a bare version stands for one of its named lines.

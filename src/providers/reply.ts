@@ -3,6 +3,7 @@ import type { Reply, Stop, Usage } from "../core/reply.ts";
 import { withThinkingApart } from "../core/thinking.ts";
 import { countOf } from "../stats/count.ts";
 import { WIRE_FORMATS, wireFormatOf } from "./lookup.ts";
+import { stopAtCap } from "./stop-at-cap.ts";
 
 /** A forced call ends like an ordinary reply. Any other end outranks a call, whose arguments may be cut short. */
 function stopGiven(stop: Stop, callsTools: boolean): Stop {
@@ -16,26 +17,27 @@ function usageOf({ input, output, ...shares }: Partial<Usage>): Usage | null {
   return { input, output, ...Object.fromEntries(Object.entries(shares).filter(([, count]) => count)) };
 }
 
-/** Throws a `ProviderError` for a 200 that holds a failure. */
-export function parseReply(model: Model, response: unknown): Reply {
+/** Throws a `ProviderError` for a 200 that holds a failure. `cap` is the request's, in output tokens. */
+export function parseReply(model: Model, response: unknown, cap?: number): Reply {
   const format = wireFormatOf(model);
   const { thoughts, ...reply } = format.read(response);
   const thinking = thoughts.filter(Boolean).join("\n\n");
+  const usage = usageOf(format.readUsage(reply.usage));
   return withThinkingApart({
     ...reply,
-    stop: stopGiven(reply.stop, reply.toolCalls.length > 0),
-    usage: usageOf(format.readUsage(reply.usage)),
+    stop: stopGiven(stopAtCap(reply, usage, cap), reply.toolCalls.length > 0),
+    usage,
     ...(thinking && { thinking }),
   });
 }
 
 /** For replies that another program kept, whose format is not known. */
 export const stopInAnyFormat = (reason: string): Stop | undefined =>
-  [...WIRE_FORMATS.values()].map(({ stops }) => stops.get(reason)).find(Boolean);
+  WIRE_FORMATS.map(({ stops }) => stops.get(reason)).find(Boolean);
 
 /** The same for a usage block. Formats share some names, so the one that reads most of it is taken. */
 export function usageInAnyFormat(block: unknown): Partial<Usage> {
   const known = (usage: Partial<Usage>): number => countOf(Object.values(usage), (count) => count !== undefined);
-  const readings = [...WIRE_FORMATS.values()].map((format) => format.readUsage(block));
+  const readings = WIRE_FORMATS.map((format) => format.readUsage(block));
   return readings.reduce((best, reading) => (known(reading) > known(best) ? reading : best));
 }
