@@ -28,7 +28,8 @@ const MIN_REAL_KEY_LENGTH = 12;
 const POOL = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 2 ** 28 };
 
 async function openDispatcher({ baseURL, proxy }: Endpoint): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent, Pool } = await import("undici");
+  // Bundled, a CommonJS module that is loaded late has only its default export.
+  const { EnvHttpProxyAgent, Pool } = (await import("undici")).default;
   if (!proxy) return new Pool(new URL(baseURL).origin, POOL);
   return new EnvHttpProxyAgent({ ...POOL, httpProxy: proxy.uri, httpsProxy: proxy.uri, noProxy: proxy.except });
 }
