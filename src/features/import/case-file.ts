@@ -1,127 +1,103 @@
 import { basename, extname, relative, sep } from "node:path";
-import { keyOf } from "../../core/fields.ts";
+import { type Fields, fieldOf, isFields } from "../../core/fields.ts";
+import { FileError } from "../../files/problems.ts";
+import { readRows } from "../../files/rows.ts";
 import { asksJudge } from "../../grading/grader.ts";
 import type { Case } from "../../suite/case.ts";
 import { readCases } from "../../suite/load/read-cases.ts";
 import type { Columns } from "../../suite/settings.ts";
 import { quoted } from "../../text/abridge.ts";
+import { answerDoubt, chooseGrading } from "./case-answers.ts";
+import { type CaseColumns, sortColumns } from "./case-columns.ts";
+import { promptFor } from "./case-question.ts";
 import { type ImportedSuite, slugOf } from "./draft.ts";
-import { listOf } from "./expect-shape.ts";
 import type { Notes } from "./notes.ts";
 import { JUDGED_ENTRIES, STARTER_ENTRIES, STARTER_LIMITS, starterJudge } from "./starter.ts";
 
-/** The likeliest name comes first. */
-const USUAL_NAMES = {
-  input: ["question", "prompt", "query", "problem", "instruction", "user_input", "message", "text"],
-  expected: [
-    "expected_output",
-    "expected_answer",
-    "correct_answer",
-    "ground_truth",
-    "answer",
-    "answers",
-    "reference",
-    "gold",
-    "label",
-    "completion",
-    "output",
-    "response",
-  ],
-};
+const FIELDS = ["input", "expected"] as const;
+const REWARDS_AGREEMENT = "and a test against those would reward agreement with that model";
 
-/** Failing those, the one column whose name says what it holds, such as `Customer Message` or `Correct Queue`. */
-const TELLING_NAMES = {
-  input: /^(?!system).+[ _-](question|prompt|query|input|message|text)$/i,
-  expected: /^(correct|expected|gold|reference|true)[ _-]/i,
-};
-
-/** Up to this length an answer is a name or a phrase, which a right reply repeats. */
-const SHORT_ANSWER = 40;
-/** A shorter answer, such as `B` or `no`, is inside too many wrong replies. */
-const DISTINCTIVE_ANSWER = 4;
-
-const RUBRIC = "Pass if the answer agrees with the reference answer on all that the task asks. Its wording may differ.";
-
-/** Names a column for each field that the cases lack. */
-function guessColumns(cases: Case[], notes: Notes): Columns {
-  const vars = Object.fromEntries(cases.flatMap((each) => Object.entries(each.vars ?? {})));
-  const columns: Columns = {};
-  for (const field of ["input", "expected"] as const) {
-    if (cases.some((each) => each[field] !== undefined)) continue;
-    const telling = Object.keys(vars).filter((name) => TELLING_NAMES[field].test(name) && name !== columns.input);
-    const column =
-      USUAL_NAMES[field].map((name) => keyOf(vars, name)).find(Boolean) ??
-      (telling.length === 1 ? telling[0] : undefined);
-    if (!column) continue;
-    columns[field] = column;
-    notes.add("chosen", `The column \`${column}\` is read as \`${field}\`.`);
+/** promptfoo's table of results has a column for each provider, and lacks the tests' assertions. */
+function refuseResultsTable(file: string, [first]: Case[]): void {
+  const cells = Object.entries(first?.vars ?? {});
+  if (cells.some(([name, cell]) => /^\[[^\]]+\] \S/.test(name) || /^\[(PASS|FAIL|ERROR)\] /.test(String(cell)))) {
+    throw new FileError(
+      file,
+      undefined,
+      "This is promptfoo's table of results. Give `promptfoo eval -o results.json`.",
+    );
   }
-  return columns;
 }
 
-function chooseGrader(cases: Case[], notes: Notes): Pick<ImportedSuite["suite"], "graders" | "prompt"> {
-  const answers = cases.flatMap(({ expected }) => listOf(expected)).map((answer) => answer.trim());
-  if (!answers.length) return {};
-  if (answers.some((answer) => answer.length > SHORT_ANSWER)) {
-    notes.add("chosen", "The expected answers are long, so a judge compares each reply with them. Check its `rubric`.");
-    return { graders: [{ type: "judge", rubric: RUBRIC }] };
+/** Whether the cases' `expected` can only have come from the last turns of their conversations. */
+async function answersAreTurns(file: string): Promise<boolean> {
+  for await (const { fields } of readRows(file)) {
+    if (["expected", "expected[]", "ideal", "target"].some((name) => fieldOf(fields, name) !== undefined)) return false;
   }
+  return true;
+}
 
-  // A leading zero marks a code, in which `007` is not `7`.
-  const numbers = answers.every((answer) => /^-?(0|[1-9][\d,]*)(\.\d+)?$/.test(answer));
-  const labels =
-    new Set(answers).size <= answers.length / 2 ||
-    answers.filter(({ length }) => length < DISTINCTIVE_ANSWER).length > answers.length / 4;
-  const [grader, reason] = numbers
-    ? [{ type: "number" } as const, "numbers, so `number` compares the last number of each reply"]
-    : labels
-      ? [{ type: "exact", ignoreCase: true } as const, "labels, so a reply must be `exact`, in any letter case"]
-      : [{ type: "contains", ignoreCase: true } as const, "short, so a reply passes if it `contains` one"];
-  notes.add("chosen", `The expected answers are ${reason}.`);
-  const instructed = cases.some(({ input }) => Array.isArray(input) && input.some(({ role }) => role === "system"));
-  if (instructed) return { graders: [grader] };
-  const system = numbers
-    ? "End your reply with the answer as a number."
-    : "Reply with the answer alone, with no full stop.";
-  notes.add("chosen", "A system prompt asks for the answer in that form. Put your own in its place.");
-  return { graders: [grader], prompt: { system } };
+function noteUnnamed(unnamed: string[], cases: Case[], { replies }: CaseColumns, notes: Notes): void {
+  const names = [...new Set(cases.flatMap(({ vars }) => Object.keys(vars ?? {})))].map(quoted);
+  const fields = unnamed.map((field) => `\`${field}\``).join(" and ");
+  const choice = names.length ? ` The file has ${names.join(", ")}.` : "";
+  notes.add("todo", `Name the column of ${fields} in the suite's commented lines, and uncomment them.${choice}`);
+  for (const name of unnamed.includes("expected") ? replies : []) {
+    const doubt = `\`${name}\` may hold a model's replies or verdicts on them, ${REWARDS_AGREEMENT}.`;
+    notes.add("todo", `${doubt} Name it only if it holds the true answers.`);
+  }
+}
+
+/** An object around the rows may hold an instruction for them all. */
+function noteSharedText(wrapper: Fields, notes: Notes): void {
+  if (!Object.values(wrapper).some((value) => Array.isArray(value) && value.some(isFields))) return;
+  for (const [name, value] of Object.entries(wrapper)) {
+    if (!value || typeof value !== "string" || !/prefix|suffix|instruction|prompt|system|context/i.test(name)) continue;
+    notes.add("todo", `\`${name}\` stands outside the rows, and is not sent. Put its text into \`prompt\`.`);
+  }
 }
 
 /** The suite refers to the file where it is, so that there stays one copy of the cases. */
-export async function draftCaseFile(file: string, dir: string, notes: Notes): Promise<ImportedSuite> {
+export async function draftCaseFile(file: string, wrapper: Fields, dir: string, notes: Notes): Promise<ImportedSuite> {
   const read = async (columns?: Columns): Promise<Case[]> => (await readCases(file, columns)).map((each) => each.case);
   const unmapped = await read();
-  const columns = guessColumns(unmapped, notes);
-  const mapped = Object.keys(columns).length > 0;
-  const cases = mapped ? await read(columns) : unmapped;
+  refuseResultsTable(file, unmapped);
+  noteSharedText(wrapper, notes);
+  const roles = sortColumns(unmapped);
+  const mapped = FIELDS.filter((field) => roles[field]);
+  const columns = mapped.length ? Object.fromEntries(mapped.map((field) => [field, roles[field]])) : undefined;
+  for (const field of mapped) notes.add("chosen", `The column \`${roles[field]}\` is read as \`${field}\`.`);
+  const cases = columns ? await read(columns) : unmapped;
 
-  const others = new Set(cases.flatMap(({ vars }) => Object.keys(vars ?? {})));
-  for (const name of [...Object.values(columns), "ideal", "target", "metadata"]) others.delete(name);
   const graded = cases.every(({ graders }) => graders);
-  const lacks = (field: "input" | "expected"): boolean => cases.every((each) => each[field] === undefined);
-  const unnamed = (graded ? (["input"] as const) : (["input", "expected"] as const)).filter(lacks);
-  if (unnamed.length) {
-    const choice = others.size ? ` The file has ${[...others].map(quoted).join(", ")}.` : "";
-    notes.add(
-      "todo",
-      `Name the column of ${unnamed.map((field) => `\`${field}\``).join(" and ")} in the suite's commented lines, and uncomment them.${choice}`,
-    );
-  } else {
-    for (const name of others)
-      notes.add("chosen", "Other columns reach a model only as a {{variable}} of `prompt`.", name);
+  const lacks = (field: (typeof FIELDS)[number]): boolean => cases.every((each) => each[field] === undefined);
+  const fromTurns = !graded && !roles.expected && !lacks("expected") && (await answersAreTurns(file));
+  const logged = fromTurns && roles.logMark !== undefined;
+  if (logged) {
+    const doubt = `With \`${roles.logMark}\`, this looks like a log. Its last turns are then a model's replies`;
+    notes.add("todo", `${doubt}, ${REWARDS_AGREEMENT}.`);
+  } else if (fromTurns) {
+    notes.add("chosen", "Each conversation's last turn is `expected`. If a model wrote it, give true answers instead.");
   }
+  const unnamed = FIELDS.filter((field) => (field === "input" ? lacks(field) : !graded && (logged || lacks(field))));
+  if (unnamed.length) noteUnnamed(unnamed, cases, roles, notes);
 
-  const grading = graded ? {} : chooseGrader(cases, notes);
-  const judged = [grading, ...cases].some(({ graders }) => graders?.some(asksJudge));
+  const grading =
+    graded || unnamed.includes("expected") ? undefined : chooseGrading(cases, roles.expected ?? "", notes);
+  const doubt = grading && answerDoubt(cases, roles.expected);
+  if (doubt) notes.add("todo", doubt);
+  const prompt = promptFor(cases, roles, grading, notes);
+  const judged = grading?.grader.type === "judge" || cases.some(({ graders }) => graders?.some(asksJudge));
   const entries = judged ? JUDGED_ENTRIES : STARTER_ENTRIES;
   notes.add("chosen", "`entries` are examples. Name the model that you use today, and those that might replace it.");
   const suite = {
     name: slugOf(basename(file, extname(file)), "imported"),
     entries,
     cases: relative(dir, file).replaceAll(sep, "/"),
-    columns: mapped ? columns : undefined,
+    columns,
+    prompt: Object.values(prompt).some(Boolean) ? prompt : undefined,
+    graders: grading && [grading.grader],
     judge: judged ? starterJudge(entries, notes) : undefined,
-    ...grading,
     ...STARTER_LIMITS,
   };
   const toFillIn = {

@@ -97,5 +97,5 @@ export async function convert(files: string[], dir: string, notes: Notes): Promi
   if ("entries" in value && "decision" in value) {
     throw new FileError(file, undefined, "This is a suite already. Check it with `bakeoff plan`.");
   }
-  return draftCaseFile(file, dir, notes);
+  return draftCaseFile(file, value, dir, notes);
 }

@@ -34,7 +34,7 @@ export type Request =
   | { skipped: "unusable"; line: number; reason: string; slices?: string[] };
 
 const TIME_COLUMNS = ["timestamp", "time", "date", "created_at", "created", "ts", "datetime", "@timestamp"];
-const LOGGED_ANSWER =
+export const LOGGED_ANSWER =
   /predict(ed|ion)|^(llm|gpt|claude|incumbent|generated)|^(model|ai|bot)label$|^(model|logged|assistant|ai|bot|raw)?(output|response|completion|reply|answer)(text|content)?$/;
 
 function refuseLoggedAnswer(name: string): void {

@@ -8,6 +8,13 @@ import { quoted } from "../../text/abridge.ts";
 export const isChat = (value: unknown): value is Fields[] =>
   Array.isArray(value) && value.length > 0 && value.every((turn) => isFields(turn) && fieldOf(turn, "role"));
 
+/** Whether a path, URL or data URL is of a file that holds no plain text. */
+export const isMedia = (reference: string): boolean =>
+  /^data:[\w.+-]+\/[\w.+-]+;base64,/.test(reference) ||
+  /\.(pdf|docx?|xlsx?|pptx?|png|jpe?g|gif|webp|bmp|svg|tiff?|ico|avif|hei[cf]|mp[34]|m4[av]|wav|ogg|opus|flac|aac|aiff|wm[av]|webm|mov|avi|mkv)$/i.test(
+    reference,
+  );
+
 /** OpenAI Evals writes worked examples as system messages with these names. */
 const EXAMPLE_ROLES = new Map<unknown, string>([
   ["example_user", "user"],

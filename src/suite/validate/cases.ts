@@ -31,6 +31,12 @@ function undefinedVariable(name: string, user: string, testCase: Case): string {
   return `The case has no value for {{${name.slice(0, 60)}}}, which ${user} uses. ${advice}`;
 }
 
+/** Other tools put the file in its place. Here the model would get the address, and fail or guess. */
+function fileMistake(name: string, text: string | undefined): string[] {
+  if (!text || !/^\s*(file:\/\/[^\n]*\.\w{1,5}(:\w+)?\s*$|data:[\w.+-]+\/[\w.+-]+;base64,)/i.test(text)) return [];
+  return [`\`${name}\` stands for a file, and only text is sent. Put the file's text in its place.`];
+}
+
 /** Makes the check of one case against the suite's prompts, graders and tools. */
 export function caseChecker(draft: Draft): (testCase: Case) => string[] {
   const entries = draft.entries.filter((entry) => entry !== undefined);
@@ -47,6 +53,7 @@ export function caseChecker(draft: Draft): (testCase: Case) => string[] {
   );
   const needsInput = sent.some((prompt) => prompt?.user === undefined);
   const dropsInput = sent.some((prompt) => prompt?.user !== undefined && promptVariables(prompt).length === 0);
+  const sentNames = [...new Set(sent.flatMap(promptVariables))].filter((name) => name !== "input");
   const withNames = (grader: Grader): { grader: Grader; names: string[] } => ({
     grader,
     names: graderVariables(grader),
@@ -70,6 +77,9 @@ export function caseChecker(draft: Draft): (testCase: Case) => string[] {
         `The case has no \`input\`. Add it, write \`prompt.user\`, or name its column: \`columns: { input: NAME }\`.${hint}`,
       );
     }
+    const turns = Array.isArray(input) ? input.map(({ content }) => content) : [variable("input", testCase)];
+    if (sent.length > 0) mistakes.push(...turns.flatMap((text) => fileMistake("input", text)));
+    mistakes.push(...sentNames.flatMap((name) => fileMistake(name, variable(name, testCase))));
     if (dropsInput && input !== undefined) {
       mistakes.push("The case's `input` would not be sent, as `prompt.user` holds no variable. Put {{input}} in it.");
     }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { grade } from "../../../src/grading/grade.ts";
 import { loadSuite } from "../../../src/suite/load/load.ts";
 import { conversation } from "../../../src/text/conversation.ts";
 import { bakeoff, scratch } from "../../support/cli.ts";
@@ -37,3 +38,16 @@ export async function imported(files, from = Object.keys(files).slice(0, 1)) {
 /** What the incumbent would be sent for each case. */
 export const sent = ({ settings, cases }, variant = 0) =>
   cases.map((placed) => conversation(settings, settings.entries[0], placed.case, variant));
+
+/** Whether each case passes the output in its place. */
+export function verdicts({ settings, cases }, outputs) {
+  return Promise.all(
+    cases.map(async ({ case: each }, at) => {
+      const subject = { case: each, output: outputs[at], answerSet: [], toolCalls: [], latencyMs: 1, costUsd: 0 };
+      const grades = await Promise.all(
+        [...settings.graders, ...(each.graders ?? [])].map((one) => grade(one, subject)),
+      );
+      return grades.every((result) => result.grade.pass);
+    }),
+  );
+}

@@ -46,7 +46,7 @@ describe("a case file", () => {
     ["exact", ["007", "012"]],
     ["exact", ["yes", "no"]],
     ["exact", ["billing", "shipping", "billing", "shipping"]],
-    ["contains", ["Jupiter", "Mars"]],
+    ["exact", ["Jupiter", "Mars"]],
     ["judge", ["Mars", "It looks red because its dust is rich in iron oxide."]],
   ])("is graded by %s when its answers are %j", async (type, answers) => {
     const result = await imported({ "rows.jsonl": answers.map((expected, at) => ({ input: `Q${at}`, expected })) });
