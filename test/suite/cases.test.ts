@@ -42,8 +42,8 @@ test("promptfoo's columns become graders and variables", async () => {
   expect(await casesIn("a.csv", text, { slices: "tags" })).toMatchObject([
     {
       graders: [
-        { type: "contains", value: ["a", "b"], ignoreCase: true },
-        { type: "exact", value: "Note: this" },
+        { type: "script", source: expect.stringContaining('["a","b"].some') },
+        { type: "script", source: expect.stringContaining('["Note: this"]') },
       ],
       slices: ["x", "y"],
       vars: { q: "Hi" },
@@ -54,6 +54,7 @@ test("promptfoo's columns become graders and variables", async () => {
 test.each([
   ["q,__expected\nHi,similar(0.8):Hello\n", ':2: The assertion "similar" cannot be carried over'],
   ["q,__expected\nHi,python: len(output)\n", ':2: The assertion "python" cannot be carried over'],
+  ["q,__expected,__threshold\nHi,a,0.5\n", ":2: The column __threshold has no equivalent"],
   ["q,__prefix\nHi,Say\n", ":2: The column __prefix has no equivalent"],
 ])("what cannot be carried over from %j is refused", async (text, message) => {
   await expect(casesIn("a.csv", text)).rejects.toThrow(message);

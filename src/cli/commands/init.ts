@@ -4,7 +4,7 @@ import { init } from "../../features/import/init.ts";
 import { shellWord } from "../../text/shell.ts";
 import { defineCommand } from "../command.ts";
 
-/** `--from` takes every word after it, even DIR. Only JSON logs come several at a time. */
+/** `--from` takes every word after it, even DIR. Only logs come several at a time. */
 const endsWithFolder = (from: string[]): boolean => {
   const last = from.at(-1) ?? "";
   return from.length > 1 && !/\.(json|eval)$/i.test(last) && !statSync(last, { throwIfNoEntry: false })?.isFile();
@@ -13,11 +13,11 @@ const endsWithFolder = (from: string[]): boolean => {
 export default defineCommand({
   arguments: "[dir]",
   summary: "write a starter suite, or convert another tool's",
-  options: { "--from <files...>": "a case file, a promptfoo config or results file, or Inspect JSON logs" },
+  options: { "--from <files...>": "a case file, a promptfoo config or results file, or Inspect logs" },
   examples: [
     "bakeoff init my-suite",
     "bakeoff init my-suite --from promptfooconfig.yaml",
-    "bakeoff init my-suite --from logs/current.json logs/candidate.json",
+    "bakeoff init my-suite --from logs/current.eval logs/candidate.eval",
   ],
   input: z.object({ dir: z.string().min(1).optional(), from: z.array(z.string().min(1)).default([]) }),
   async run({ dir, from }, { print, backendFlags }) {

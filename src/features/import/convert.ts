@@ -2,7 +2,6 @@ import { basename, dirname, extname, resolve } from "node:path";
 import { InputError, messageOf } from "../../core/errors.ts";
 import type { Fields } from "../../core/fields.ts";
 import { isFields } from "../../core/fields.ts";
-import { parseJson } from "../../files/json.ts";
 import { TOO_MANY } from "../../files/limits.ts";
 import { FileError } from "../../files/problems.ts";
 import { readRows } from "../../files/rows.ts";
@@ -14,7 +13,8 @@ import { readInspectLogs } from "./inspect-log.ts";
 import type { Notes } from "./notes.ts";
 import { draftOldRun } from "./old-run.ts";
 import { draftPromptfooConfig } from "./promptfoo/config.ts";
-import { readPromptfooResults } from "./promptfoo/results.ts";
+import { isResult, readPromptfooResults, summaryIn } from "./promptfoo/results.ts";
+import { parsePythonJson } from "./python-json.ts";
 
 interface Source {
   file: string;
@@ -22,28 +22,23 @@ interface Source {
   value: Fields;
 }
 
-/** Python writes these where JSON has no number. Inspect's mark for an unscored sample is one. */
-const NON_NUMBER = /[:[,]\s*(NaN|-?Infinity)\s*[,\]}]/;
-const STRING_OR_NON_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g;
-
 /** How a log that is too large to parse begins, and what to do about it. */
 const SHRINKING: [head: RegExp, advice: string][] = [
   [
     /"eval"\s*:\s*\{/,
-    "Remove the samples' events, which are not read: `jq 'del(.samples[].events)' LOG > smaller.json`.",
+    "Remove the samples' events, which are not read, or give the log as `.eval`: `inspect log convert --to eval`.",
   ],
   [/"results"\s*:\s*\{/, "Have promptfoo write one result a line: `promptfoo eval -o results.jsonl`."],
 ];
 
 const isInspectLog = ({ eval: spec }: Fields): boolean => isFields(spec) && "task" in spec;
-const isResults = ({ results }: Fields): boolean => isFields(results) && "results" in results;
 const isConfig = (value: Fields): boolean =>
   ["providers", "targets", "prompts", "defaultTest"].some((key) => key in value);
 
 async function jsonIn(file: string): Promise<unknown> {
   const text = await readText(file);
   try {
-    return parseJson(NON_NUMBER.test(text) ? text.replace(STRING_OR_NON_NUMBER, (_, string = "null") => string) : text);
+    return parsePythonJson(text);
   } catch (error) {
     const advice =
       messageOf(error).startsWith(TOO_MANY) && SHRINKING.find(([head]) => head.test(text.slice(0, 1000)))?.[1];
@@ -57,13 +52,14 @@ async function jsonIn(file: string): Promise<unknown> {
 async function resultLinesIn(file: string): Promise<Fields | undefined> {
   const results: Fields[] = [];
   for await (const { fields } of readRows(file)) {
-    if (!results.length && !("promptIdx" in fields && "testIdx" in fields)) return undefined;
+    if (!results.length && !isResult(fields)) return undefined;
     results.push(fields);
   }
-  return results.length ? { results: { results } } : undefined;
+  return results.length ? { results } : undefined;
 }
 
 async function valueIn(file: string, extension: string): Promise<unknown> {
+  if (extension === ".eval") return (await import("./inspect-archive.ts")).readInspectArchive(file);
   if (extension === ".json") return jsonIn(file);
   if (extension === ".jsonl") return resultLinesIn(file);
   return /^\.ya?ml$/.test(extension) ? (await readDocument(file)).value : undefined;
@@ -71,14 +67,11 @@ async function valueIn(file: string, extension: string): Promise<unknown> {
 
 async function readSource(file: string): Promise<Source> {
   const extension = extname(file).toLowerCase();
-  if (extension === ".eval") {
-    const command = "inspect log convert --to json --output-dir DIR FILE";
-    throw new FileError(file, undefined, `Convert this log to JSON first: \`${command}\`.`);
-  }
   if (/^\.([cm]?[jt]s|py)$/.test(extension)) {
     throw new FileError(file, undefined, "This is code, which is never run. Give its YAML form, or a run's results.");
   }
   const value = await valueIn(file, extension);
+  if (Array.isArray(value) && isResult(value[0])) return { file, value: { results: value } };
   return { file, value: isFields(value) ? value : {} };
 }
 
@@ -92,7 +85,7 @@ export async function convert(files: string[], dir: string, notes: Notes): Promi
   if (!source || others.length) throw new InputError("Only Inspect logs can be imported together. Give one --from.");
   const { file, value } = source;
   const name = slugOf(basename(dirname(resolve(file))), "imported");
-  if (isResults(value)) return draftOldRun(readPromptfooResults(file, value, name, notes), notes);
+  if (summaryIn(value)) return draftOldRun(readPromptfooResults(file, value, name, notes), notes);
   if (isConfig(value)) return draftPromptfooConfig(file, value, name, notes);
   if ("entries" in value && "decision" in value) {
     throw new FileError(file, undefined, "This is a suite already. Check it with `bakeoff plan`.");

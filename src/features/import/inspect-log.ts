@@ -5,6 +5,7 @@ import { Message } from "../../core/prompt.ts";
 import type { Usage } from "../../core/reply.ts";
 import { Grader } from "../../grading/grader.ts";
 import type { Case } from "../../suite/case.ts";
+import { textCheckSource } from "../../suite/load/promptfoo-scripts.ts";
 import { expectShape, listOf } from "./expect-shape.ts";
 import type { Notes } from "./notes.ts";
 import { type OldCase, type OldRun, type OldTrial, stopOf } from "./old-run.ts";
@@ -22,7 +23,7 @@ const ModelUsage = z.object({
   reasoning_tokens: tokens,
 });
 
-const Score = z.object({ value: z.unknown(), reason: z.string().nullish(), history: z.array(z.unknown()).nullish() });
+const Score = z.object({ value: z.unknown(), reason: z.string().nullish() });
 
 const Sample = z.object({
   id: z.union([z.string(), z.number()]).transform(String),
@@ -53,6 +54,7 @@ const Log = z.object({
   eval: z.object({
     task: z.string(),
     model: z.string(),
+    config: z.object({ epochs_reducer: z.array(z.string()).nullish() }).nullish(),
     scorers: z.array(z.object({ name: z.string(), options: z.record(z.string(), z.unknown()).nullish() })).nullish(),
   }),
   samples: z.array(Sample).nullish(),
@@ -68,9 +70,9 @@ function textOf(content: z.infer<typeof Content>, { attachments }: Sample): stri
   return texts.map((text) => attachments[/^attachment:\/\/([\da-f]+)$/.exec(text)?.[1] ?? ""] ?? text).join("\n");
 }
 
-function inputOf(sample: Sample, notes: Notes): Case["input"] {
-  if (typeof sample.input === "string") return textOf(sample.input, sample);
-  return sample.input.flatMap(({ role, content }) => {
+function inputOf(input: Sample["input"], sample: Sample, notes: Notes): Case["input"] {
+  if (typeof input === "string") return textOf(input, sample);
+  return input.flatMap(({ role, content }) => {
     const message = Message.safeParse({ role, content: textOf(content, sample) });
     if (!message.success || (Array.isArray(content) && content.some(({ type }) => type !== "text"))) {
       notes.add("lost", "Tool messages, images and other media in inputs.", sample.id);
@@ -78,6 +80,16 @@ function inputOf(sample: Sample, notes: Notes): Case["input"] {
     return listOf(message.data);
   });
 }
+
+/** What the model was first sent, which has the solvers' prompts and the choices. Undefined if the log does not say. */
+function firstRequest({ messages }: Sample): Sample["input"] | undefined {
+  const end = messages.findIndex(({ source }) => source === "generate");
+  const [first] = messages;
+  if (end === 1 && first?.role === "user" && typeof first.content === "string") return first.content;
+  return end > 0 ? messages.slice(0, end) : undefined;
+}
+
+const callsOf = ({ messages }: Sample): number => messages.filter(({ source }) => source === "generate").length;
 
 /** Whether `input_tokens` holds the cached ones depends on the provider and Inspect's version. The total tells. */
 function usageOf(usage: z.infer<typeof ModelUsage>): Usage | undefined {
@@ -93,13 +105,21 @@ function usageOf(usage: z.infer<typeof ModelUsage>): Usage | undefined {
 
 /** A rating or a fraction has no pass mark in the log, so it gives no verdict. */
 function verdictOf({ id, scores }: Sample, notes: Notes): boolean | undefined {
-  const values = Object.values(scores ?? {}).map(({ value, reason }) =>
-    typeof value === "object" || reason?.endsWith("_failed") ? "" : String(value).toLowerCase(),
-  );
-  if (values.length > 1) notes.add("chosen", "A trial passes only if every scorer passed it.");
-  if (values.includes("p")) notes.add("lost", "Partial credit: it counts as a failure.", id);
-  if (!values.length || values.some((value) => !PASSES.includes(value) && !FAILURES.includes(value))) return undefined;
-  return values.every((value) => PASSES.includes(value));
+  const marks = Object.entries(scores ?? {}).map(([scorer, { value, reason }]) => {
+    if (value === null || reason?.endsWith("_failed")) return undefined;
+    const mark = typeof value === "object" ? "" : String(value).toLowerCase().replace(/\.0+$/, "");
+    const advice = "Score the logs again as pass or fail, with `inspect score --action overwrite`.";
+    if (mark === "p") {
+      notes.addChange("Partial credit.", `Inspect gave half a point where the suite gives a failure. ${advice}`, id);
+    } else if (!PASSES.includes(mark) && !FAILURES.includes(mark)) {
+      const effect = `Scores of \`${scorer}\` have no pass mark, so their trials are invalid.`;
+      notes.addChange("Scores that are neither a pass nor a failure.", `${effect} ${advice}`, id);
+      return undefined;
+    }
+    return PASSES.includes(mark);
+  });
+  if (marks.length > 1) notes.add("chosen", "A trial passes only if every scorer passed it.");
+  return !marks.length || marks.includes(undefined) ? undefined : marks.every(Boolean);
 }
 
 function trialOf(sample: Sample, notes: Notes): OldTrial {
@@ -107,7 +127,7 @@ function trialOf(sample: Sample, notes: Notes): OldTrial {
   const [choice] = output?.choices ?? [];
   if (sample.error || sample.invalidation || !output || !choice) return { id };
   // `output` measures the last call only, and the sample's own totals include a grading model's calls.
-  const oneCall = sample.messages.filter(({ source }) => source === "generate").length <= 1;
+  const oneCall = callsOf(sample) <= 1;
   if (!oneCall) notes.add("lost", "Usage and latency of samples that took several calls.", id);
   const reply = {
     output: textOf(output.completion || choice.message.content, sample),
@@ -118,24 +138,36 @@ function trialOf(sample: Sample, notes: Notes): OldTrial {
   return { id, reply, pass: verdictOf(sample, notes) };
 }
 
-/** `includes` is the one scorer that a grader here matches exactly. A score that someone edited stays as edited. */
-function gradersOf({ eval: { scorers } }: Log, { target, scores }: Sample): Grader[] | undefined {
+/** `includes` is the one scorer that can be repeated here. */
+function gradersOf({ eval: { scorers } }: Log, sample: Sample): Grader[] | undefined {
   const [scorer, ...others] = scorers ?? [];
-  const edited = Object.values(scores ?? {}).some(({ history }) => history?.length);
-  if (scorer?.name !== "includes" || others.length || edited || !target?.length) return undefined;
-  return [Grader.parse({ type: "contains", ignoreCase: scorer.options?.ignore_case !== false })];
+  const targets = listOf(sample.target);
+  if (scorer?.name !== "includes" || others.length || callsOf(sample) > 1) return undefined;
+  if (!targets.length) return undefined;
+  const source = textCheckSource(scorer.options?.ignore_case === false ? "contains" : "icontains", targets);
+  return [Grader.parse({ type: "script", source, errorType: "wrong-answer" })];
 }
 
 function caseOf(log: Log, sample: Sample, notes: Notes): OldCase {
   const vars = { ...sample.metadata, choices: sample.choices ?? undefined };
   const expected = sample.target?.length ? sample.target : undefined;
-  return { input: inputOf(sample, notes), expected, vars, graders: gradersOf(log, sample) };
+  const input = inputOf(firstRequest(sample) ?? sample.input, sample, notes);
+  return { input, expected, vars, graders: gradersOf(log, sample) };
+}
+
+/** A suite's pass rate is the mean over seeds. */
+function noteReducers({ eval: { config } }: Log, file: string, notes: Notes): void {
+  const reducers = config?.epochs_reducer ?? [];
+  if (!reducers.length || reducers.includes("mean")) return;
+  const effect = `Pass rates are the mean over epochs, where Inspect's accuracy used \`${reducers.join("`, `")}\`.`;
+  notes.addChange("The epochs' reducer.", `${effect} Check that the mean suits your decision.`, file);
 }
 
 /** One entry for each log. All must be of the same samples and scorers, or their verdicts could not be compared. */
 export function readInspectLogs(sources: { file: string; value: unknown }[], notes: Notes): OldRun {
   const run: OldRun = { tool: "inspect", name: "", cases: new Map(), entries: [] };
   let first: { file: string; scorers: unknown } | undefined;
+  const inputs = new Map<string, Case["input"]>();
   for (const { file, value } of sources) {
     const log = expectShape(Log, value, file);
     if (!log.samples?.length) throw new InputError(`${file} holds no samples. Give a log that was written with them.`);
@@ -147,11 +179,15 @@ export function readInspectLogs(sources: { file: string; value: unknown }[], not
     }
     if (log.status !== "success") notes.add("lost", "Samples that an unfinished run never reached.", file);
 
+    noteReducers(log, file, notes);
+
     const samples = log.samples.toSorted((a, b) => a.epoch - b.epoch);
     for (const sample of samples) {
       const found = caseOf(log, sample, notes);
       const known = run.cases.get(sample.id) ?? found;
-      if (!isDeepStrictEqual(known.input, found.input)) {
+      const input = inputOf(sample.input, sample, notes);
+      if (!inputs.has(sample.id)) inputs.set(sample.id, input);
+      if (!isDeepStrictEqual(inputs.get(sample.id), input)) {
         throw new InputError(`${file}: sample ${sample.id} has another input elsewhere. Give logs of one dataset.`);
       }
       // Shuffled choices give one sample several targets.
@@ -162,12 +198,9 @@ export function readInspectLogs(sources: { file: string; value: unknown }[], not
     run.name ||= log.eval.task;
     run.entries.push({ label: model, provider, model, trials: samples.map((sample) => trialOf(sample, notes)) });
   }
-  notes.add("lost", "Solvers and their prompts: a case holds the sample's own input.");
+  notes.add("lost", "Solvers and tools: a case holds the first request of the first log.");
   if (sources.length === 1) {
-    notes.add(
-      "todo",
-      "A log holds one model. Import it with another's: `bakeoff init DIR --from A.json --from B.json`.",
-    );
+    notes.add("todo", "A log holds one model. Import it with another's: `bakeoff init DIR --from A.eval B.eval`.");
   }
   return run;
 }

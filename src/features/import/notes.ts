@@ -1,7 +1,12 @@
 const MAX_PLACES_NAMED = 3;
 
-/** `chosen`: decided for the user. `lost`: dropped or weakened. `todo`: must be supplied before a run. */
+/** `chosen`: decided for the user. `lost`: dropped or weakened. `todo`: must be settled before a run. */
 export type NoteKind = "chosen" | "lost" | "todo";
+
+interface KnownKeys {
+  handled: readonly string[];
+  harmless?: RegExp;
+}
 
 const HEADINGS: Record<NoteKind, string> = { chosen: "Chosen for you", lost: "Not carried over", todo: "Still to do" };
 
@@ -19,9 +24,22 @@ export class Notes {
     this.#places[kind].set(text, places);
   }
 
-  /** Lists as lost each key of `source` that is not among `handled`. Values are left out: one may be a secret. */
-  addUnhandled(source: object, handled: readonly string[], owner: string, place?: string): void {
-    for (const key of Object.keys(source)) if (!handled.includes(key)) this.add("lost", `${owner} \`${key}\`.`, place);
+  /** A loss that can change what is asked or what passes. It is still to do, so the suite is not called ready. */
+  addChange(loss: string, advice: string, place?: string): void {
+    this.add("lost", loss, place);
+    this.add("todo", advice, place);
+  }
+
+  /**
+   * Lists each key of `source` that is not `handled`, as a change unless it is known to be `harmless`. Values are left
+   * out: one may be a secret.
+   */
+  addUnhandled(source: object, { handled, harmless }: KnownKeys, owner: string, place?: string): void {
+    for (const key of Object.keys(source).filter((each) => !handled.includes(each))) {
+      const name = `${owner} \`${key}\``;
+      if (harmless?.test(key)) this.add("lost", `${name}.`, place);
+      else this.addChange(`${name}.`, `${name} can change the test. Make up for it, or do without.`, place);
+    }
   }
 
   list(kind: NoteKind): string[] {

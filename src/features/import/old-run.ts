@@ -2,8 +2,9 @@ import { InputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { RecordedOutput } from "../../core/reply.ts";
 import { stopNamed } from "../../entries/recordings.ts";
+import { grade } from "../../grading/grade.ts";
 import type { Grader } from "../../grading/grader.ts";
-import { NO_RECORDED_VERDICT } from "../../grading/grader-error.ts";
+import { GraderError, NO_RECORDED_VERDICT } from "../../grading/grader-error.ts";
 import { priceOf } from "../../providers/pricing/prices.ts";
 import type { Case } from "../../suite/case.ts";
 import {
@@ -18,7 +19,7 @@ import {
 import type { Notes } from "./notes.ts";
 
 export interface OldCase extends Pick<Case, "input" | "expected" | "vars"> {
-  /** Set only if they give the old tool's verdict with no call. Otherwise its recorded verdicts are used. */
+  /** They need no call. Without them, or if they disagree with the old tool, its recorded verdicts are used. */
   graders?: Grader[];
 }
 
@@ -71,6 +72,29 @@ export function stopOf(reason: string | null | undefined, notes: Notes): Recorde
   return "finished";
 }
 
+async function passes(graders: Grader[], id: string, output: string): Promise<boolean | undefined> {
+  const judge = (): never => {
+    throw new GraderError("An import calls no judge");
+  };
+  const subject = { case: { id }, output, answerSet: [], toolCalls: [], latencyMs: null, costUsd: null, judge };
+  try {
+    const grades = await Promise.all(graders.map((grader) => grade(grader, subject)));
+    return grades.every((each) => each.grade.pass);
+  } catch (error) {
+    if (error instanceof GraderError) return undefined;
+    throw error;
+  }
+}
+
+/** A person may have overridden a verdict, or the old tool's version may have graded in another way. */
+async function dropDisagreeingGraders({ cases, entries }: OldRun): Promise<void> {
+  for (const { id, reply, pass } of entries.flatMap(({ trials }) => trials)) {
+    const known = cases.get(id);
+    if (!known?.graders || !reply || pass === undefined) continue;
+    if ((await passes(known.graders, id, reply.output)) !== pass) known.graders = undefined;
+  }
+}
+
 /** Numbers the repeats of each case. */
 function withSeeds(trials: OldTrial[]): { trials: (OldTrial & { seed: number })[]; usualRepeats: number } {
   const repeats = new Map<string, number>();
@@ -101,6 +125,7 @@ function outputRows(run: OldRun, entry: string, trials: (OldTrial & { seed: numb
 /** A suite of recorded entries, which reaches a decision with no call. */
 export async function draftOldRun(run: OldRun, notes: Notes): Promise<ImportedSuite> {
   if (!run.cases.size) throw new InputError(`This ${run.tool} run holds no outputs. Give one that does.`);
+  await dropDisagreeingGraders(run);
   const seeded = run.entries.map((entry) => ({ ...entry, ...withSeeds(entry.trials) }));
   const seeds = Math.min(LIMITS.seeds, ...seeded.map(({ usualRepeats }) => usualRepeats));
   const files: ImportedSuite["files"] = {};

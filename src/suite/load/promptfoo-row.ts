@@ -6,7 +6,8 @@ import type { Grader } from "../../grading/grader.ts";
 import { assertionInCell, toGraders } from "./promptfoo-assertion.ts";
 
 /** These change what is sent or how it is graded, so reading on without them would be a different test. */
-const UNSUPPORTED = /^__(prefix|suffix|providerOutput|config:.*)$/i;
+const UNSUPPORTED = /^__(prefix|suffix|providerOutput|threshold|config:.*)$/i;
+const UNSUPPORTED_KEYS = ["threshold", "assertScoringFunction", "providerOutput"];
 
 /** Takes promptfoo's own fields out of a row: assertions become graders, and the rest plain fields. */
 export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[] } {
@@ -29,18 +30,24 @@ export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[] 
   if (Object.keys(metadata).length > 0) {
     fields.metadata = { ...(isFields(fields.metadata) ? textFields(fields.metadata) : {}), ...metadata };
   }
-  return { fields, graders: assertions.flatMap(gradersOf) };
+  if (assertions.length === 0) return { fields, graders: [] };
+  const key = "assert" in row && UNSUPPORTED_KEYS.find((name) => name in row);
+  if (key) throw new InputError(`A test's \`${key}\` has no equivalent. Remove it.`);
+  const vars = isFields(row.vars) ? row.vars : fields;
+  return { fields, graders: assertions.flatMap((assertion) => gradersOf(assertion, vars)) };
 }
 
 const listIn = (cell: string): string[] => cell.split(/(?<!\\),/).map((item) => item.trim().replaceAll("\\,", ","));
 
 function checkOptions(options: Fields): void {
-  const option = ["prefix", "suffix", "transform", "transformVars", "rubricPrompt"].find((key) => options[key]);
+  const option = ["prefix", "suffix", "transform", "postprocess", "transformVars", "rubricPrompt"].find(
+    (key) => options[key],
+  );
   if (option) throw new InputError(`\`options.${option}\` has no equivalent. Remove it.`);
 }
 
-function gradersOf(assertion: unknown): Grader[] {
-  const translation = toGraders(assertion);
+function gradersOf(assertion: unknown, vars: Fields): Grader[] {
+  const translation = toGraders(assertion, { vars });
   if ("graders" in translation) return translation.graders;
   throw new InputError(`${translation.unsupported} Replace it with a grader, or remove it.`);
 }

@@ -1,4 +1,5 @@
 // The modules of the script graders that stand in for promptfoo assertions which no plainer grader matches.
+import { quoted } from "../../text/abridge.ts";
 
 export const IS_JSON_SOURCE = `export default ({ output }) => {
   try {
@@ -25,51 +26,58 @@ export default ({ output }) => {
 };
 `;
 
-/** Passes when the method holds for every one of the templates. */
-export function textCheckSource(method: "includes" | "startsWith", templates: string[], ignoreCase?: boolean): string {
-  const cased = ignoreCase ? ".toLowerCase()" : "";
-  return `export default ({ output, vars }) => {
-  const lookUp = (_, name) => {
-    const value = name.trim().split(".").reduce((parent, key) => parent[key], vars);
-    if (value === undefined) throw new Error("The case has no value for " + name);
-    return value;
-  };
-  return ${JSON.stringify(templates)}.every((template) =>
-    output${cased}.${method}(template.replace(/\\{\\{([^{}]+)\\}\\}/g, lookUp)${cased}),
-  );
-};
-`;
-}
-
-/** One line is an expression, perhaps after declarations; several lines do their own returning. */
-function functionBody(code: string): string {
-  if (code.includes("\n")) return code;
-  const line = code.replace(/;$/, "");
-  if (!/^(const|let|var)\s/.test(line)) return `return ${line};`;
-  // Finding the last statement takes a parser, and `eval` gives its value without one.
-  return `return eval(${JSON.stringify(line)});`;
-}
-
 /** As in promptfoo, a number is a score, and code that throws on an answer fails that answer. */
 export function javascriptSource(
-  code: string,
-  { threshold, negated, config }: { threshold?: number; negated: boolean; config: unknown },
+  body: string,
+  { threshold, not, context, parsed }: { threshold?: number; not?: boolean; context: object; parsed?: boolean },
 ): string {
   return `function check(output, context) {
-${functionBody(code.trim())}
+${body}
 }
 
-export default ({ output, vars }) => {
-  let result;
+export default async ({ output }) => {
+  ${parsed ? "try {\n    output = JSON.parse(output);\n  } catch {}\n  " : ""}let result;
   try {
-    result = check(output, { vars, config: ${JSON.stringify(config ?? {})} });
+    result = await check(output, ${JSON.stringify(context)});
   } catch (error) {
     if (error instanceof ReferenceError || error?.name === "InternalError") throw error;
     return { pass: false, reason: String(error) };
   }
-  const pass = typeof result === "number" ? result ${threshold === undefined ? "> 0" : `>= ${threshold}`} : (result?.pass ?? result);
+  const pass = Number.isFinite(result) ? result ${threshold === undefined ? "> 0" : `>= ${threshold}`} : (result?.pass ?? result);
   if (typeof pass !== "boolean") return { pass: false, reason: "The code gave no verdict." };
-  return { pass: ${negated ? "!pass" : "pass"}, reason: result.reason };
+  return { pass: ${not ? "!pass" : "pass"}, reason: result.reason?.toString() };
+};
+`;
+}
+
+/** How `output` is held against one `text`, and the words for that. */
+const TEXT_CHECKS = {
+  equals: ["output === text", "Is", "Is not"],
+  contains: ["output.includes(text)", "Holds", "Lacks"],
+  icontains: ["output.toLowerCase().includes(text.toLowerCase())", "Holds", "Lacks"],
+  "starts-with": ["output.startsWith(text)", "Starts with", "Does not start with"],
+  regex: ["new RegExp(text).test(output)", "Matches", "Does not match"],
+};
+export type TextCheck = keyof typeof TEXT_CHECKS;
+
+/** promptfoo checks a reply that it has parsed as compact JSON. */
+const AS_PARSED = `try {
+    const value = JSON.parse(output);
+    output = typeof value === "string" ? value : JSON.stringify(value);
+  } catch {}
+  `;
+
+/** Compares character for character. `exact`, `contains` and `regex` would forgive a reply's form. */
+export function textCheckSource(
+  check: TextCheck,
+  texts: string[],
+  { all, parsed }: { all?: boolean; parsed?: boolean } = {},
+): string {
+  const [test, met, unmet] = TEXT_CHECKS[check];
+  const named = texts.map(quoted).join(all ? " and " : " or ");
+  return `export default ({ output }) => {
+  ${parsed ? AS_PARSED : ""}const pass = ${JSON.stringify(texts)}.${all ? "every" : "some"}((text) => ${test});
+  return { pass, reason: (pass ? "${met} " : "${unmet} ") + ${JSON.stringify(`${named}.`)} };
 };
 `;
 }

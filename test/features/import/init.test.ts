@@ -47,6 +47,7 @@ describe("a case file", () => {
     ["exact", ["yes", "no"]],
     ["exact", ["billing", "shipping", "billing", "shipping"]],
     ["exact", ["Jupiter", "Mars"]],
+    ["exact", ["1,2", "3,4,5"]],
     ["judge", ["Mars", "It looks red because its dust is rich in iron oxide."]],
   ])("is graded by %s when its answers are %j", async (type, answers) => {
     const result = await imported({ "rows.jsonl": answers.map((expected, at) => ({ input: `Q${at}`, expected })) });
@@ -106,7 +107,8 @@ describe("a case file", () => {
 test.each([
   [{ "rows.jsonl": '{"input": "a"}\n{"input":\n' }, "rows.jsonl:2"],
   [{ "log.json": '{"eval": {"task": "t"}, "samples": [' }, "log.json"],
-  [{ "log.eval": "PK" }, "inspect log convert"],
+  [{ "log.eval": "PK" }, "not a whole zip archive"],
+  [{ "out.csv": "q,[openai:gpt] Say {{q}}\nhi,[PASS] hi\n" }, "promptfoo's table of results"],
   [{ "promptfooconfig.js": "process.exit(9)" }, "never run"],
   [{ "c.yaml": "prompts: file://gone.txt" }, '"gone.txt"'],
   [{ "suite.yaml": "decision: {}\nentries: []" }, "a suite already"],

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bakeoff, scratch } from "../../support/cli.ts";
-import { imported } from "./imported.ts";
+import { imported, verdicts } from "./imported.ts";
 
 const range = (count) => [...Array(count).keys()];
 const trialsOf = (report) => Object.fromEntries(report.entries.map(({ id, trials }) => [id, trials]));
@@ -58,7 +58,7 @@ describe("promptfoo results", () => {
     ]);
     const suite = await old.load();
 
-    expect(suite.cases).toMatchObject([{ case: { graders: [{ type: "contains", value: "{{word}}" }] } }]);
+    expect(await verdicts(suite, ["Oh, HI"])).toEqual([true]);
     expect(suite.settings.entries[0].price.input).toBeGreaterThan(0);
     expect(await recordings(old, "old")).toEqual([
       [{ output: "hi", stop: "finished", usage: { input: 20, output: 3 }, latencyMs: 120 }],
@@ -86,6 +86,59 @@ describe("promptfoo results", () => {
     const text = `// Friday's run\n${JSON.stringify({ results: { results: [result(0, 0)] } })}`;
 
     expect((await (await imported({ "out.json": text })).load()).settings.entries).toMatchObject([{ id: "old" }]);
+  });
+
+  describe("of older versions", () => {
+    // Two tests ask the same, and the second column finished first.
+    const cells = [
+      [true, false],
+      [false, false],
+    ].map((row, at) =>
+      row.map((pass, column) => {
+        const gradingResult = { pass, componentResults: [{ pass, assertion: { type: "similar", value: `${at}` } }] };
+        return { pass, text: `Why\n---\nreply ${column}`, prompt: "Say a", latencyMs: 0, gradingResult, column };
+      }),
+    );
+    const names = ["old", "new"];
+    const summary = {
+      version: 2,
+      results: cells
+        .flat()
+        .reverse()
+        .map(({ pass, gradingResult, column }) => ({
+          provider: { id: names[column] },
+          prompt: { raw: "Say a", display: `[${names[column]}] Say {{word}}` },
+          vars: { word: "a" },
+          response: { output: `reply ${column}` },
+          success: pass,
+          latencyMs: 0,
+          gradingResult,
+        })),
+      table: {
+        head: { prompts: names.map((name) => ({ display: `[${name}] Say {{word}}` })) },
+        body: cells.map((outputs) => ({ outputs, vars: ["a"] })),
+      },
+    };
+
+    test.each([summary, { results: summary, config: {} }])("are placed by their table (%#)", async (file) => {
+      const old = await imported({ "out.json": file });
+      const { settings, cases } = await old.load();
+
+      expect(old.ready).toBe(true);
+      expect(settings).toMatchObject({ seeds: 1, entries: [{ id: "old", role: "incumbent" }, { id: "new" }] });
+      expect(cases).toHaveLength(2);
+      expect(trialsOf((await old.run()).json)).toMatchObject({ old: { passed: 1, failed: 1 }, new: { failed: 2 } });
+    });
+
+    test.each(["out.json", "out.jsonl"])("with no table, in %s, are left to be checked", async (name) => {
+      expect((await imported({ [name]: summary.results })).todo).toContain("do not say which test each is of");
+    });
+
+    test("are refused if the table is of another run", async () => {
+      const old = await imported({ "out.json": { ...summary, table: { ...summary.table, body: [] } } });
+
+      expect(old.stderr).toContain("`results` and its `table` disagree");
+    });
   });
 
   test("leave nothing behind if a file cannot be written", async () => {
@@ -146,6 +199,8 @@ describe("Inspect logs", () => {
     const old = await both(text, log("openai/b", samples.slice(0, 6)));
 
     expect(trialsOf((await old.run()).json).a).toMatchObject({ passed: 1, failed: 1, invalid: 5 });
+    expect(old.todo).toContain("half a point");
+    expect(old.todo).toContain("Scores of `grade` have no pass mark");
     expect(old.lost).toContain("b never ran 1 of its trials");
     expect(old.everything()).toContain('"output":"NaN');
   });
@@ -164,8 +219,23 @@ describe("Inspect logs", () => {
     const kept = { output: "mars", stop: "finished", usage: { input: 100, output: 5, cacheRead: 40 }, latencyMs: 250 };
 
     expect(await recordings(old, "a")).toEqual([[kept, kept]]);
-    expect((await old.load()).cases[0].case.graders).toMatchObject([{ type: "contains", ignoreCase: true }]);
+    expect(await verdicts(await old.load(), ["On MARS", "M\u200bars"])).toEqual([true, false]);
     expect(old.todo).toContain("A log holds one model");
+  });
+
+  test("keep a score that `includes` would not give here", async () => {
+    const old = await imported({
+      "a.json": log("openai/a", [sample(1, "C", { target: "ß", content: "SS" })], "includes"),
+    });
+
+    expect(trialsOf((await old.run()).json).a).toMatchObject({ passed: 1 });
+  });
+
+  test("leave a reducer other than the mean to be checked", async () => {
+    const [a, b] = ["openai/a", "openai/b"].map((model) => log(model, [sample(1, "C")]));
+    a.eval.config = { epochs_reducer: ["pass_at_2"] };
+
+    expect(await both(a, b)).toMatchObject({ ready: false, todo: expect.stringContaining("`pass_at_2`") });
   });
 
   test.each([

@@ -6,7 +6,7 @@ import { InputError } from "../../../src/core/errors.ts";
 import { convert } from "../../../src/features/import/convert.ts";
 import { Notes } from "../../../src/features/import/notes.ts";
 import { scratch } from "../../support/cli.ts";
-import { imported, sent } from "./imported.ts";
+import { imported, sent, verdicts } from "./imported.ts";
 
 const BASE = {
   providers: ["openai:gpt-5.5-2026-04-23", "anthropic:messages:claude-sonnet-5-6"],
@@ -47,8 +47,13 @@ tests:
   ]);
   expect(settings).toMatchObject({ judge: { model: "gpt-6.1-sol" }, graders: [{ type: "latency", maxMs: 5000 }] });
   expect(await questions(result)).toEqual(["What is new in Kite 1.10 (patch)?"]);
-  expect((await casesOf(result))[0].graders).toMatchObject([{ value: "007" }, { rubric: "Mentions {{version}}" }]);
+  expect((await casesOf(result))[0].graders).toMatchObject([
+    { source: expect.stringContaining('["007"]') },
+    { rubric: "Mentions {{version}}" },
+  ]);
   expect(result.lost).toContain("`temperature`, which the vendor rejects for this model. (claude-sonnet-5-6)");
+  expect(result.todo).toContain("{{version}}: promptfoo reads 1.10 as 1.1");
+  expect(result.todo).toContain("`contains`: promptfoo reads 007 as 7");
   expect(result.lost).toContain("all entries get 500. (Luna)");
   expect(await result.plan()).toMatchObject({ code: 0 });
 });
@@ -129,14 +134,15 @@ describe("tests", () => {
     const cases = await casesOf(result);
 
     expect(await questions(result)).toEqual(["Say 007", "Say ", "Say filed", "Say x", "Say y"]);
-    expect(cases[0]).toMatchObject({
-      vars: { area: "codes" },
-      graders: [
-        { type: "exact", value: "007" },
-        { type: "contains", value: "no", not: true, ignoreCase: true },
-      ],
-    });
-    expect(cases[2].graders).toMatchObject([{ value: "please" }]);
+    expect(cases[0].vars).toMatchObject({ area: "codes" });
+    expect(await verdicts(await result.load(), ["007", "", "Please", "", "sorry"])).toEqual([
+      true,
+      true,
+      true,
+      true,
+      false,
+    ]);
+    expect(await verdicts(await result.load(), ["7", "", "Now", "", ""])).toEqual([false, true, false, true, true]);
     expect(result.lost).toMatch(/"similar" cannot be carried over.*\(test-2\)/);
   });
 
@@ -144,15 +150,36 @@ describe("tests", () => {
     const optOut = {
       vars: { word: "b" },
       options: { disableDefaultAsserts: true },
-      assert: [{ type: "equals", value: "b" }],
+      assert: [{ type: "equals", value: "sorry" }],
     };
     const result = await config({ tests: [{ vars: { word: "a" } }, optOut] });
 
     expect((await result.load()).settings.graders).toEqual([]);
-    expect((await casesOf(result)).map(({ graders }) => graders)).toMatchObject([
-      [{ value: "sorry" }],
-      [{ value: "b" }],
-    ]);
+    expect(await verdicts(await result.load(), ["sorry", "sorry"])).toEqual([false, true]);
+  });
+
+  test("give a default assertion each case's own variables, with their types", async () => {
+    const assert = [
+      { type: "contains-all", value: "{{word}}" },
+      { type: "javascript", value: "output.length === context.vars.length" },
+    ];
+    const tests = [{ vars: { word: ["a,b", "c"], length: 2 } }];
+    const suite = await (await config({ defaultTest: { assert }, tests })).load();
+
+    expect(await verdicts(suite, ["ba", "cc"])).toEqual([true, true]);
+    expect(await verdicts(suite, ["aa", "c"])).toEqual([false, false]);
+  });
+
+  test("find a file of variables beside their own file, and send a JSON file as it is", async () => {
+    const files = {
+      "tests/all.yaml": "- vars: ../data/one.yaml\n- vars: { word: file://data/two.json }",
+      "data/one.yaml": "word: one",
+      "data/two.json": '{ "n": 2 }\n',
+    };
+    const result = await config({ tests: "file://tests/all.yaml" }, files);
+
+    expect(result.ready).toBe(true);
+    expect(await questions(result)).toEqual(["Say one", 'Say { "n": 2 }']);
   });
 
   test("that multiply past the limit are refused", async () => {
@@ -175,7 +202,6 @@ test.each([
   [withTest({ assert: [{ type: "assert-set", threshold: 0.5, assert: [check] }] }), "threshold on a test's"],
   [withTest({ assert: [{ ...check, transform: "output.a" }] }), "it has a transform"],
   [withTest({ assert: [{ type: "python", value: "True" }] }), '"python" cannot be carried over'],
-  [withTest({ assert: [{ type: "equals", value: "a" }] }), "ignores space"],
   [withTest({ options: { transform: "output.a" } }), "`transform`"],
   [withTest({ options: { prefix: "Hi" } }), "The test option `prefix`"],
   [withTest({ providerOutput: "a" }), "The test key `providerOutput`"],
@@ -294,6 +320,57 @@ describe("nothing is called ready that was weakened", () => {
       ready: false,
       todo: expect.stringMatching(/lost an assertion.*test-1/),
     });
+  });
+
+  const structured = (id) => ({ id, config: { response_format: { type: "json_schema", json_schema: { name: "a" } } } });
+
+  test("code gets the parsed reply if every provider has a JSON schema", async () => {
+    const providers = [openai, "openai:gpt-5.5-2026-04-23"].map(structured);
+    const result = await config({ providers, ...withTest({ assert: [{ type: "javascript", value: "output.ok" }] }) });
+
+    expect(result.ready).toBe(true);
+    expect(await verdicts(await result.load(), ['{"ok": true}'])).toEqual([true]);
+  });
+
+  test.each([
+    [withTest({ assert: [check], threshold: 0.5 }), "passed on their score"],
+    [withTest({ assert: [{ type: "assert-set", threshold: 0, assert: [check] }] }), "passed on their score"],
+    [withTest({ assertScoringFunction: "file://score.js" }), "`assertScoringFunction`"],
+    [withTest({ providerOutput: "a" }), "`providerOutput`"],
+    [withTest({ options: { suffix: "!" } }), "`suffix`"],
+    [withTest({ options: { rubricPrompt: "Judge" } }), "`rubricPrompt`"],
+    [withTest({ assert: [{ type: "javascript", value: "({ pass: true })" }] }), "lacks `score` or `reason`"],
+    [withTest({ assert: [{ type: "javascript", value: "Intl.Collator()" }] }), "lost an assertion"],
+    [withTest({ assert: [{ type: "llm-rubric", value: "Kind", threshold: 0.8 }] }), "gives no score"],
+    [withTest({ vars: { word: { a: 1 } } }), "sent as JSON"],
+    [withTest({ vars: { word: "{{ 'a' | upper }}" } }), "Nunjucks as written"],
+    [withTest({ vars: { word: "file://scan.tiff" } }), "code or media"],
+    [withTest({ vars: { Word: "a" } }), "no variable has that very name"],
+    [{ prompts: "{{description}}", ...withTest({ description: "A test" }) }, "no variable has that very name"],
+    [{ prompts: "{{word}}", ...withTest({ vars: { word: '[{"role": "user", "content": "a"}]' } }) }, "a conversation"],
+    [{ prompts: ["{{word}}", "file://make.py:prompt"] }, "prompts are missing"],
+    [{ prompts: [{ raw: "{{word}}", config: { tools: [] } }] }, "The prompt key `config`"],
+    [{ extensions: ["file://hooks.js:all"] }, "`extensions`"],
+    [{ providers: ["python:app.py", openai, anthropic] }, "providers are missing"],
+    [{ providers: [{ id: openai, transform: "output.a" }, anthropic] }, "`transform`"],
+    [{ providers: [{ id: openai, config: { tools: [] } }, anthropic] }, "`tools`"],
+    [{ providers: [{ id: openai, config: { response_format: "file://a.json" } }, anthropic] }, "`response_format`"],
+    [{ providers: [structured(openai), anthropic] }, "may parse these providers' replies"],
+  ])("%j is still to do", async (changes, todo) => {
+    expect(await config(changes)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
+  });
+
+  test.each([
+    withTest({
+      assert: [
+        { ...check, weight: 3 },
+        { type: "similar", weight: 0 },
+      ],
+    }),
+    { env: { A: "b" }, evaluateOptions: { delay: 5 } },
+    { providers: [{ id: openai, delay: 1, config: { apiKeyEnvar: "KEY", organization: "org" } }, anthropic] },
+  ])("%j changes no question and no verdict", async (changes) => {
+    expect(await config(changes)).toMatchObject({ ready: true });
   });
 
   test("a provider with no cap is not held to another's", async () => {

@@ -4,7 +4,6 @@ import { isFields } from "../../../core/fields.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { FileError } from "../../../files/problems.ts";
 import { asksJudge } from "../../../grading/grader.ts";
-import { render, variable, variablesIn } from "../../../text/template.ts";
 import {
   CASES_FILE,
   type EntryInput,
@@ -18,14 +17,13 @@ import { expectShape, listOf } from "../expect-shape.ts";
 import type { Notes } from "../notes.ts";
 import { STARTER_ENTRIES, STARTER_LIMITS, starterJudge } from "../starter.ts";
 import { Assertions } from "./assertions.ts";
-import { type CaseRow, type Context, casesOf } from "./cases.ts";
+import { type Context, casesOf, rowOf } from "./cases.ts";
 import { ConfigFiles } from "./files.ts";
-import { type ChatPrompt, promptOf, readPrompts } from "./prompts.ts";
-import { type PromptfooProvider, readProviders } from "./providers.ts";
-import { EXPORTED_TESTS, readTests, Test } from "./tests.ts";
-import { varsOf } from "./vars.ts";
-
-const MAX_VARIANTS = 8;
+import { placePrompts } from "./place-prompts.ts";
+import { readPrompts } from "./prompts.ts";
+import { type PromptfooProvider, readProviders, repliesAreParsed } from "./providers.ts";
+import { EXPORTED_TESTS, readTest, readTests } from "./tests.ts";
+import { merged } from "./vars.ts";
 
 const RunOptions = z
   .looseObject({ repeat: z.int().positive().optional(), maxConcurrency: z.int().positive().optional() })
@@ -36,6 +34,12 @@ const HANDLED_KEYS = ["description", "prompts", "providers", "targets", "tests",
   .concat("evaluateOptions", "commandLineOptions", "assertionTemplates", "$schema")
   // These only say how promptfoo shows and keeps its results.
   .concat("outputPath", "sharing", "writeLatestResults", "tags", "metadata");
+/** A filter or a template that is used is reported there. */
+const HARMLESS_KEY = /^(env|tracing|derivedMetrics|nunjucksFilters|definitions|\$defs|x-.*)$/;
+const RUN_OPTIONS = {
+  handled: ["repeat", "maxConcurrency", "showProgressBar", "cache"],
+  harmless: /^(delay|timeoutMs|maxEvalTimeMs|verbose|share|write|table\w*|progressBar|output|envPath|watch)$/,
+};
 
 /** A scenario is each of its tests with each of its configs laid under it. */
 async function allTests(config: Fields, { files, notes }: Context): ReturnType<typeof readTests> {
@@ -50,7 +54,7 @@ async function allTests(config: Fields, { files, notes }: Context): ReturnType<t
     }
     for (const base of bases.tests) {
       for (const test of own.tests) {
-        const vars = { ...(await varsOf(base, files)), ...(await varsOf(test, files)) };
+        const vars = merged(base.vars, test.vars);
         const assert = [...listOf(base.assert), ...listOf(test.assert)];
         const options = { ...base.options, ...test.options };
         found.tests.push({ ...base, ...test, vars, assert, options, metadata: { ...base.metadata, ...test.metadata } });
@@ -70,7 +74,8 @@ function entriesOf(providers: PromptfooProvider[], notes: Notes): EntryInput[] {
     }),
   );
   for (const { label } of providers.slice(LIMITS.entries)) {
-    notes.add("lost", `Providers after number ${LIMITS.entries}, the limit on entries.`, label);
+    const loss = `Providers after number ${LIMITS.entries}, the limit on entries.`;
+    notes.addChange(loss, "Choose which providers compete: some were left out.", label);
   }
   const [incumbent] = entries;
   if (!incumbent) {
@@ -92,63 +97,6 @@ async function judgeOf(
   return judge ? { ...judge.model, maxOutputTokens: judge.maxOutputTokens } : starterJudge(entries, notes);
 }
 
-/** promptfoo renders a variable that a test lacks as nothing. One that no test has is left as the mistake it is. */
-function fillGaps(cases: CaseRow[], prompts: ChatPrompt[], notes: Notes): void {
-  const names = prompts.flatMap(({ messages }) => messages.flatMap(({ content }) => variablesIn(content)));
-  for (const name of new Set(names)) {
-    if (!cases.some(({ vars }) => Object.hasOwn(vars, name))) continue;
-    for (const { id, vars } of cases) {
-      if (isFields(vars[name]) || Array.isArray(vars[name])) {
-        notes.add("chosen", `The prompt gets \`${name}\` as JSON.`, id);
-      } else if (!Object.hasOwn(vars, name)) {
-        vars[name] = "";
-        notes.add("chosen", `\`${name}\` is empty where a test had none.`, id);
-      }
-    }
-  }
-}
-
-/** A longer conversation fits no `prompt`, so each case gets it in full as its `input`. */
-function writeIntoCases({ messages }: ChatPrompt, cases: CaseRow[], notes: Notes): void {
-  notes.add("chosen", "The prompt has several turns, so it is written out in each case's `input`.");
-  for (const row of cases) {
-    const scope = { id: row.id, vars: row.vars };
-    const missing = messages
-      .flatMap(({ content }) => variablesIn(content))
-      .find((name) => variable(name, scope) === undefined);
-    if (missing)
-      notes.add("todo", `The prompt's {{${missing}}} has no value, so these cases have no \`input\`.`, row.id);
-    else row.input = messages.map(({ role, content }) => ({ role, content: render(content, scope) }));
-    if (Object.hasOwn(row.vars, "input"))
-      notes.add("chosen", "In graders, {{input}} is now the last question.", row.id);
-  }
-}
-
-function placePrompts(
-  prompts: ChatPrompt[],
-  cases: CaseRow[],
-  notes: Notes,
-): Pick<ImportedSuite["suite"], "prompt" | "variants"> {
-  const [first] = prompts;
-  if (first && !prompts.some(promptOf)) {
-    if (prompts.length > 1)
-      notes.add("lost", "Prompts of several turns after the first. Import each as its own suite.");
-    writeIntoCases(first, cases, notes);
-    return {};
-  }
-  const unique = uniqueNames();
-  const variants = prompts.flatMap((each, index) => {
-    const id = unique(slugOf(each.label ?? "", `prompt-${index + 1}`));
-    const prompt = promptOf(each);
-    if (!prompt) notes.add("lost", "Prompts of several turns, which cannot be variants. Import each on its own.", id);
-    return prompt ? [{ id, ...prompt }] : [];
-  });
-  if (variants.length < 2) return { prompt: prompts.map(promptOf).find(Boolean) };
-  for (const { id } of variants.slice(MAX_VARIANTS)) notes.add("lost", `Prompts after number ${MAX_VARIANTS}.`, id);
-  notes.add("chosen", "The prompts are `variants`: a fifth of the cases pick each entry's best, and the rest decide.");
-  return { variants: variants.slice(0, MAX_VARIANTS) };
-}
-
 function limitsOf(
   config: Fields,
   providers: PromptfooProvider[],
@@ -158,7 +106,7 @@ function limitsOf(
     ...expectShape(RunOptions, config.evaluateOptions, files.config),
     ...expectShape(RunOptions, config.commandLineOptions, files.config),
   };
-  notes.addUnhandled(options, ["repeat", "maxConcurrency", "showProgressBar", "cache"], "The run option");
+  notes.addUnhandled(options, RUN_OPTIONS, "The run option");
   const caps = providers.map(({ maxOutputTokens }) => maxOutputTokens ?? STARTER_LIMITS.maxOutputTokens);
   const maxOutputTokens = caps.length ? Math.max(...caps) : STARTER_LIMITS.maxOutputTokens;
   for (const { label, maxOutputTokens: own } of providers) {
@@ -179,21 +127,22 @@ export async function draftPromptfooConfig(
   notes: Notes,
 ): Promise<ImportedSuite> {
   const files = new ConfigFiles(file);
-  const context = { files, notes, assertions: new Assertions(config, files, notes) };
-  notes.addUnhandled(config, HANDLED_KEYS, "The config key");
+  notes.addUnhandled(config, { handled: HANDLED_KEYS, harmless: HARMLESS_KEY }, "The config key");
 
   const providers = await readProviders(config.providers ?? config.targets, files, notes);
-  const defaults = expectShape(Test, (await files.inline(config.defaultTest))[0] ?? {}, file);
-  const { tests, incomplete } = await allTests(config, context);
-  // With no tests, promptfoo runs the prompts once.
-  const { cases, graders } = await casesOf(tests.length || incomplete ? tests : [{}], defaults, context);
-  if (incomplete && defaults.vars) notes.add("lost", `The default variables, for the tests in ${EXPORTED_TESTS}.`);
+  const context = {
+    files,
+    notes,
+    assertions: new Assertions(config, repliesAreParsed(providers, notes), files, notes),
+  };
+  const defaults = await readTest((await files.inline(config.defaultTest))[0] ?? {}, file);
+  const found = await allTests(config, context);
+  const { cases, graders } = await casesOf(found, defaults, context);
 
   const prompts = await readPrompts(config.prompts ?? "{{prompt}}", defaults.options ?? {}, files, notes);
   if (!prompts.length) notes.add("todo", "No prompt could be carried over. Write `prompt`.");
-  fillGaps(cases, prompts, notes);
   const needsJudge = [{ graders }, ...cases].some((owner) => owner.graders?.some(asksJudge));
-  const caseFiles = [...(cases.length ? [CASES_FILE] : []), ...(incomplete ? [EXPORTED_TESTS] : [])];
+  const caseFiles = [...(cases.length ? [CASES_FILE] : []), ...(found.incomplete ? [EXPORTED_TESTS] : [])];
   const entries = entriesOf(providers, notes);
   const suite = {
     name: slugOf(typeof config.description === "string" ? config.description : "", name),
@@ -204,5 +153,5 @@ export async function draftPromptfooConfig(
     judge: needsJudge ? await judgeOf(entries, context) : undefined,
     ...limitsOf(config, providers, context),
   };
-  return { suite, files: cases.length ? { [CASES_FILE]: jsonLines(cases) } : {} };
+  return { suite, files: cases.length ? { [CASES_FILE]: jsonLines(cases.map(rowOf)) } : {} };
 }

@@ -3,7 +3,9 @@ import { dirname, isAbsolute, join } from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { FileError } from "../../../files/problems.ts";
 import { readText } from "../../../files/text.ts";
+import { jsonText } from "../../../files/written.ts";
 import { readDocument } from "../../../files/yaml.ts";
+import { isMedia } from "../../../suite/load/chat.ts";
 import { quoted } from "../../../text/abridge.ts";
 import { listOf } from "../expect-shape.ts";
 
@@ -14,7 +16,7 @@ export const isDocument = (path: string): boolean => /\.(json|ya?ml)$/i.test(pat
 
 /** What only promptfoo could turn into text: code, which may name a function, and media. */
 export const isOpaque = (path: string): boolean =>
-  /^(package|exec):|\.([cm]?[jt]s|py|rb|go|sh)(:[\w.]+)?$|\.(pdf|png|jpe?g|gif|webp|mp[34]|wav|m4a)$/i.test(path);
+  /^(package|exec):|\.([cm]?[jt]s|py|rb|go|sh)(:[\w.]+)?$/i.test(path) || isMedia(path);
 
 /** Names a provider or a source of tests without the rest of a URL or a command line, which may hold a key. */
 export const safeName = (id: string): string =>
@@ -44,6 +46,15 @@ export class ConfigFiles {
       values.push(isDocument(path) ? (await readDocument(path)).value : (await readText(path)).trim());
     }
     return values;
+  }
+
+  /** One text for each file, as a variable holds it. YAML alone becomes JSON. */
+  async texts(reference: string): Promise<string[]> {
+    const texts: string[] = [];
+    for (const path of await this.paths(reference)) {
+      texts.push(/\.ya?ml$/i.test(path) ? jsonText((await readDocument(path)).value) : (await readText(path)).trim());
+    }
+    return texts;
   }
 
   /** A value or a list as a list, in which each reference to a YAML or JSON file gives way to that file's items. */

@@ -7,6 +7,7 @@ import { structureIn } from "../../../files/json.ts";
 import { readText } from "../../../files/text.ts";
 import { readDocument } from "../../../files/yaml.ts";
 import { chatMessages, isChat } from "../../../suite/load/chat.ts";
+import { hasLogic } from "../../../suite/load/promptfoo-text.ts";
 import { literal } from "../../../text/template.ts";
 import { listOf } from "../expect-shape.ts";
 import type { Notes } from "../notes.ts";
@@ -21,15 +22,18 @@ export interface ChatPrompt {
 /** An unclosed tag runs to the end, which keeps the search linear. */
 const NUNJUCKS =
   /\{%-?\s*raw\s*-?%\}(.*?)(?:\{%-?\s*endraw\s*-?%\}|$)|\{#.*?(?:#\}|$)|\{%.*?(?:%\}|$)|\{\{.*?(?:\}\}|$)/gs;
-const PLAIN_VARIABLE = /^\{\{\s*(?!env\.|_conversation)[\p{L}\p{N}_.]+\s*\}\}$/u;
+const PROMPT_ADVICE = "Some prompts are missing from the suite. Write them in, or do without.";
+
+export const notePromptLoss = (loss: string, place: string | undefined, notes: Notes): void =>
+  notes.addChange(loss, PROMPT_ADVICE, place);
 
 /** Logic is left as a variable that no case has, so that it cannot reach a model as text. */
 function templateOf(nunjucks: string, place: string, notes: Notes): string {
   return nunjucks.replace(NUNJUCKS, (tag, raw: string | undefined) => {
     if (raw !== undefined) return literal(raw);
     if (tag.startsWith("{#")) return tag.endsWith("#}") ? "" : tag;
-    if (PLAIN_VARIABLE.test(tag)) return tag;
-    notes.add("lost", "Nunjucks logic, filters and globals. Replace each with a plain {{variable}}.", place);
+    if (tag.endsWith("}}") && !hasLogic(tag)) return tag;
+    notes.addChange("Nunjucks logic, filters and globals.", "Replace Nunjucks with plain {{variables}}.", place);
     return tag.startsWith("{%") ? `{${tag}}` : tag;
   });
 }
@@ -45,6 +49,9 @@ export function messagesIn(prompt: unknown): Message[] | undefined {
     throw error;
   }
 }
+
+/** promptfoo sends a prompt that reads like this, once it is rendered, as the messages that it spells. */
+export const looksLikeChat = (text: string): boolean => /^\s*(\[\s*\{.*"role"|- role:)/s.test(text);
 
 /** Only a system message and a user message fit `prompt`. */
 export function promptOf({ messages }: ChatPrompt): Prompt | undefined {
@@ -80,15 +87,15 @@ export async function readPrompts(
     const fields = isFields(item) ? item : { raw: item };
     const raw = fields.raw ?? fields.id;
     const label = typeof fields.label === "string" ? fields.label : undefined;
-    notes.addUnhandled(fields, ["id", "raw", "label"], "The prompt key", place);
+    notes.addUnhandled(fields, { handled: ["id", "raw", "label", "display"] }, "The prompt key", place);
 
     const found: { label: string | undefined; prompt: unknown }[] = [];
-    if (typeof raw !== "string") notes.add("lost", "Prompts that are neither text nor a file.", place);
+    if (typeof raw !== "string") notePromptLoss("Prompts that are neither text nor a file.", place, notes);
     else if (
       /^(?!file:)[a-z]+:\/\/\S+$|^exec:/.test(raw) ||
       (namesFile(raw) && (isOpaque(raw) || /\.csv$/i.test(raw)))
     ) {
-      notes.add("lost", "Prompts from code, a service or a CSV file. Paste their text into the suite.", place);
+      notePromptLoss("Prompts from code, a service or a CSV file.", place, notes);
     } else if (!namesFile(raw)) found.push({ label, prompt: raw });
     else {
       for (const path of await files.paths(raw)) {
@@ -104,9 +111,9 @@ export async function readPrompts(
           : prompt;
       const turns = messagesIn(whole);
       // Logic between the messages of a chat makes it no JSON until it is rendered.
-      const unparsed = turns?.length === 1 && /^\s*(\[\s*\{.*"role"|- role:)/s.test(turns[0]?.content ?? "");
+      const unparsed = turns?.length === 1 && looksLikeChat(turns[0]?.content ?? "");
       if (!turns || unparsed || turns.some(({ content }) => isFileRef(content))) {
-        notes.add("lost", "Chat prompts that are not a plain JSON or YAML list of text messages.", place);
+        notePromptLoss("Chat prompts that are not a plain JSON or YAML list of text messages.", place, notes);
         continue;
       }
       const messages = turns.map(({ role, content }) => ({ role, content: templateOf(content, place, notes) }));

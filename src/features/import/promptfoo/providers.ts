@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isFields } from "../../../core/fields.ts";
+import { fieldAt, isFields } from "../../../core/fields.ts";
 import type { Model } from "../../../core/model.ts";
 import { expectShape } from "../expect-shape.ts";
 import type { Notes } from "../notes.ts";
@@ -18,6 +18,10 @@ export interface PromptfooProvider {
   model: Pick<Model, "provider" | "model"> & { api?: "chat" | "responses"; params?: Config };
   maxOutputTokens: number | undefined;
 }
+
+/** These say how a call is made or billed, and nothing of what is asked. */
+const HARMLESS_SETTING =
+  /key|token$|secret|credential|^(azure\w+|organization|headers|region|profile|projectId|apiVersion|user|store|metadata|stream|showThinking|maxRetries|timeout(Ms)?|\w*cost)$/i;
 
 /** promptfoo's names of vendors that have an OpenAI-compatible chat server, and ours, which the price catalogue knows. */
 const VENDORS = new Map([
@@ -86,8 +90,23 @@ function paramsOf(model: PromptfooProvider["model"], config: Config, label: stri
       known.includes(name) && !rejected.includes(name) && !/\{\{|file:\/\//.test(JSON.stringify(value)),
   );
   const handled = [...params.map(([name]) => name), ...rejected, ...CAPS, ...ENDPOINT, "seed"];
-  notes.addUnhandled(config, handled, "The provider setting", label);
+  notes.addUnhandled(config, { handled, harmless: HARMLESS_SETTING }, "The provider setting", label);
   return params.length ? Object.fromEntries(params) : undefined;
+}
+
+/**
+ * Whether promptfoo parses the replies before it checks them, as it does for OpenAI's `json_schema`. Graders are the
+ * same for all entries, so they cannot follow providers that differ in this.
+ */
+export function repliesAreParsed(providers: PromptfooProvider[], notes: Notes): boolean {
+  const structured = providers.filter(
+    ({ model: { params } }) => fieldAt(params, "response_format.type") === "json_schema",
+  );
+  const parsed = providers.every((each) => structured.includes(each) && /^(openai|azure)/.test(each.model.provider));
+  for (const { label } of parsed ? [] : structured) {
+    notes.add("todo", "promptfoo may parse these providers' replies, and graders get text. Check each grader.", label);
+  }
+  return parsed && structured.length > 0;
 }
 
 /** Its forms: an id, `{ id, … }`, `{ [id]: { … } }`, or a YAML or JSON file of those. */
@@ -101,9 +120,9 @@ export async function readProviders(source: unknown, files: ConfigFiles, notes: 
     const config = options.config ?? {};
     const model = modelNamed(options.id);
     if (!model) {
-      notes.add(
-        "lost",
-        "Providers that are not chat models. Serve one as an OpenAI-compatible server, or import its results file.",
+      notes.addChange(
+        "Providers that are not chat models.",
+        "Some providers are missing from the suite. Serve each as an OpenAI-compatible server, or import its results.",
         safeName(options.id),
       );
       continue;
@@ -119,7 +138,8 @@ export async function readProviders(source: unknown, files: ConfigFiles, notes: 
       notes.add("chosen", `\`${model.provider}\` is called as an OpenAI-compatible chat server.`, label);
     }
     noteShutdown(model.provider, model.model, notes);
-    notes.addUnhandled(options, ["id", "label", "config"], "The provider key", label);
+    const keys = { handled: ["id", "label", "config"], harmless: /^(delay|env)$/ };
+    notes.addUnhandled(options, keys, "The provider key", label);
     providers.push({
       label,
       model: { ...model, params: paramsOf(model, config, label, notes) },

@@ -1,16 +1,17 @@
 import { z } from "zod";
 import type { Fields } from "../../../core/fields.ts";
+import { fieldAt, isFields } from "../../../core/fields.ts";
 import type { Usage } from "../../../core/reply.ts";
+import { FileError } from "../../../files/problems.ts";
 import type { Grader } from "../../../grading/grader.ts";
-import { graderVariables } from "../../../grading/grader.ts";
-import { toGraders } from "../../../suite/load/promptfoo-assertion.ts";
-import { variable } from "../../../text/template.ts";
-import { expectShape } from "../expect-shape.ts";
+import { comparesText, dependsOnVars, toGraders } from "../../../suite/load/promptfoo-assertion.ts";
+import { expectShape, listOf } from "../expect-shape.ts";
 import type { Notes } from "../notes.ts";
 import { type OldCase, type OldEntry, type OldRun, type OldTrial, stopOf } from "../old-run.ts";
 import { safeName } from "./files.ts";
 import { messagesIn } from "./prompts.ts";
 import { modelNamed } from "./providers.ts";
+import { placed, Table, Unplaced } from "./result-places.ts";
 
 const Mapping = z.record(z.string(), z.unknown());
 // The scalars of a row of JSON lines arrive as text.
@@ -38,8 +39,8 @@ const Result = z.object({
   promptIdx: count,
   testIdx: count,
   repeatGroupId: z.string().nullish(),
-  provider: z.object({ id: z.string(), label: z.string().nullish() }),
-  prompt: z.object({ raw: z.string(), label: z.string().nullish() }),
+  provider: z.object({ id: z.string(), label: z.string().nullish() }).default({ id: "entry" }),
+  prompt: z.object({ raw: z.string(), label: z.string().nullish(), display: z.string().nullish() }),
   vars: Mapping.nullish(),
   testCase: z
     .looseObject({
@@ -61,17 +62,34 @@ const Result = z.object({
 });
 type Result = z.infer<typeof Result>;
 
-const ResultsFile = z.object({
-  results: z.object({ results: z.array(Result) }),
-  config: z.object({ description: z.string().nullish() }).nullish(),
-});
+const Summary = z.object({ results: z.array(Result) });
+const OlderSummary = z.object({ results: z.array(Unplaced), table: Table });
+
+export const isResult = (row: unknown): boolean =>
+  isFields(row) && isFields(row.prompt) && "raw" in row.prompt && "success" in row;
+
+/** The object that lists the results. The oldest versions, and the library, write it with nothing around it. */
+export function summaryIn(file: Fields): Fields | undefined {
+  if (isFields(file.results)) return "results" in file.results ? file.results : undefined;
+  return Array.isArray(file.results) && (isResult(file.results[0]) || "table" in file) ? file : undefined;
+}
+
+function resultsIn(summary: Fields, file: string, notes: Notes): Result[] {
+  const [first] = listOf(summary.results);
+  if (!isFields(first) || "testIdx" in first) return expectShape(Summary, summary, file).results;
+  if (!summary.table) {
+    const doubt = "The results do not say which test each is of, so those with the same variables count as repeats.";
+    notes.add("todo", `${doubt} Check the cases, and which entry is the incumbent.`);
+    return expectShape(Summary, summary, file).results;
+  }
+  const older = expectShape(OlderSummary, summary, file);
+  const results = placed(older.results, older.table);
+  if (results) return expectShape(Summary, { results }, file).results;
+  throw new FileError(file, undefined, "Its `results` and its `table` disagree. Give the file as promptfoo wrote it.");
+}
 
 /** promptfoo's `failureReason` for anything other than a failed assertion. */
 const ERROR = 2;
-const STRIPPED = "[output stripped]";
-
-/** Graders that need no call, no code and no measurement, and that judge text just as promptfoo does. */
-const REPEATABLE: Grader["type"][] = ["contains", "regex", "exact"];
 
 /** A reply from promptfoo's cache has no counts. Zero would make its entry look free. */
 function usageOf({ tokenUsage }: z.infer<typeof Response>): Usage | undefined {
@@ -104,32 +122,26 @@ function trialOf(id: string, result: Result, notes: Notes): OldTrial {
   return { id, reply, pass: unchecked || broken ? undefined : result.success };
 }
 
-function gradersOf({ testCase, response, gradingResult }: Result, vars: Fields): Grader[] | undefined {
-  const overridden = gradingResult?.componentResults?.some(({ assertion }) => assertion?.type === "human");
-  if (!testCase || overridden || response?.output === STRIPPED) return undefined;
-  if (typeof testCase.threshold === "number" || testCase.assertScoringFunction || testCase.options?.transform)
-    return undefined;
+/** Only comparisons of text are graded again. */
+function gradersOf({ testCase, response }: Result, vars: Fields): Grader[] | undefined {
+  const { threshold = null, assertScoringFunction, options, assert } = testCase ?? {};
+  const rewritten = options?.transform || options?.postprocess || isFields(response?.output);
+  if (!testCase || rewritten || threshold !== null || assertScoringFunction) return undefined;
+  // What a `file://` or a template stood for was never stored.
+  const unresolved = /"file:\/\/|\{\{/.test(JSON.stringify(vars));
   const graders: Grader[] = [];
-  for (const assertion of testCase.assert ?? []) {
-    const translation = toGraders(assertion);
-    if ("unsupported" in translation || assertion.weight === 0) return undefined;
+  for (const assertion of assert ?? []) {
+    if (!comparesText(assertion) || (unresolved && dependsOnVars(assertion))) return undefined;
+    const translation = toGraders(assertion, { vars });
+    if ("unsupported" in translation) return undefined;
     graders.push(...translation.graders);
   }
-  // The case's own `input` would hide a variable of that name, and a `file://` value was never stored.
-  const usable = (name: string): boolean =>
-    name !== "input" && !/^file:\/\/|\{\{|\n$/.test(variable(name, { id: "", vars }) ?? "{{");
-  // `exact` trims the answer, and `equals` does not.
-  if (graders.some(({ type }) => type === "exact") && /^\s|\s$/.test(String(response?.output))) return undefined;
-  const repeatable = graders.every(
-    (grader) => REPEATABLE.includes(grader.type) && graderVariables(grader).every(usable),
-  );
-  return repeatable ? graders : undefined;
+  return graders;
 }
 
 /** One entry for each provider with each prompt. */
-export function readPromptfooResults(file: string, value: unknown, name: string, notes: Notes): OldRun {
-  const { results, config } = expectShape(ResultsFile, value, file);
-  const ordered = results.results.toSorted(
+export function readPromptfooResults(file: string, value: Fields, name: string, notes: Notes): OldRun {
+  const ordered = resultsIn(summaryIn(value) ?? {}, file, notes).toSorted(
     (a, b) => (a.testIdx ?? 0) - (b.testIdx ?? 0) || (a.promptIdx ?? 0) - (b.promptIdx ?? 0),
   );
   const ids = new Map<string, string>();
@@ -152,9 +164,11 @@ export function readPromptfooResults(file: string, value: unknown, name: string,
     cases.set(id, graders ? known : { ...known, graders });
 
     const { provider: vendor = "", model = safeName(provider.id) } = modelNamed(provider.id) ?? {};
-    const place = result.promptIdx ?? JSON.stringify([provider, prompt.label]);
+    // With several providers, the oldest versions put each one's name before the prompt's.
+    const template = (prompt.label ?? prompt.display ?? "").replace(`[${provider.id}] `, "");
+    const place = result.promptIdx ?? JSON.stringify([provider, template]);
     const label = provider.label || model;
-    const column = columns.get(place) ?? { label, provider: vendor, model, prompt: prompt.label ?? "", trials: [] };
+    const column = columns.get(place) ?? { label, provider: vendor, model, prompt: template, trials: [] };
     column.trials.push(trialOf(id, result, notes));
     columns.set(place, column);
   }
@@ -164,5 +178,6 @@ export function readPromptfooResults(file: string, value: unknown, name: string,
     notes.add("chosen", "Each provider with each prompt is an entry. A case's `input` shows the first prompt.");
     for (const column of columns.values()) column.label += `-prompt-${prompts.indexOf(column.prompt) + 1}`;
   }
-  return { tool: "promptfoo", name: config?.description || name, cases, entries: [...columns.values()] };
+  const description = z.string().safeParse(fieldAt(value, "config.description")).data;
+  return { tool: "promptfoo", name: description || name, cases, entries: [...columns.values()] };
 }

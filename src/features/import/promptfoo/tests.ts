@@ -2,20 +2,22 @@ import { z } from "zod";
 import type { Fields } from "../../../core/fields.ts";
 import { isFields } from "../../../core/fields.ts";
 import { readRows } from "../../../files/rows.ts";
+import { readText } from "../../../files/text.ts";
 import { textFields } from "../../../files/written.ts";
 import { readDocument } from "../../../files/yaml.ts";
 import { assertionInCell } from "../../../suite/load/promptfoo-assertion.ts";
 import { fromPromptfoo } from "../../../suite/load/promptfoo-row.ts";
 import { expectShape, listOf } from "../expect-shape.ts";
 import type { Notes } from "../notes.ts";
-import { type ConfigFiles, isDocument, isOpaque, safeName } from "./files.ts";
+import { ConfigFiles, isDocument, isFileRef, isOpaque, safeName } from "./files.ts";
+import { merged } from "./vars.ts";
 
 /** Not a record, whose copy would forget how its numbers were spelt. */
 const Mapping = z.custom<Fields>(isFields, "Expected a set of keys");
 
 export const Test = z.looseObject({
   description: z.coerce.string().optional(),
-  vars: z.union([Mapping, z.string(), z.array(z.string())]).nullish(),
+  vars: Mapping.nullish(),
   assert: z.unknown().optional(),
   options: Mapping.nullish(),
   metadata: Mapping.nullish(),
@@ -53,16 +55,40 @@ function testInRow(row: Fields, blank: string[] = []): Test {
   });
 }
 
-function testIn(item: unknown, file: string): Test {
-  const flat = isFields(item) && !Object.keys(Test.shape).some((key) => key in item);
-  return flat ? testInRow(textFields(item)) : expectShape(Test, item, file);
+/** Its variables may be kept in files of their own, which lie beside the `file` that holds the test. */
+export async function readTest(item: unknown, file: string): Promise<Test> {
+  const references = isFields(item) && z.array(z.string()).safeParse([item.vars].flat()).data;
+  if (!references) return expectShape(Test, item, file);
+  const documents: unknown[] = [];
+  for (const reference of references) documents.push(...(await new ConfigFiles(file).contents(reference)));
+  return expectShape(Test, { ...item, vars: merged(...documents.filter(isFields)) }, file);
 }
 
-async function testsInFile(path: string): Promise<Test[]> {
-  if (isDocument(path)) return listOf((await readDocument(path)).value).map((item) => testIn(item, path));
+async function testIn(item: unknown, file: string): Promise<Test> {
+  const flat = isFields(item) && !Object.keys(Test.shape).some((key) => key in item);
+  return flat ? testInRow(textFields(item)) : readTest(item, file);
+}
+
+/** promptfoo trims a text file that a config's assertion names, but not one that a file of tests names. */
+async function withWholeTexts(test: Test, files: ConfigFiles): Promise<Test> {
+  const direct = listOf(test.assert).filter(isFields);
+  for (const assertion of [...direct, ...direct.flatMap(({ assert }) => listOf(assert).filter(isFields))]) {
+    const [path] =
+      isFileRef(assertion.value) && /\.txt$/i.test(assertion.value) ? await files.paths(assertion.value) : [];
+    if (path) assertion.value = await readText(path);
+  }
+  return test;
+}
+
+async function testsInFile(path: string, files: ConfigFiles): Promise<Test[]> {
   const tests: Test[] = [];
+  const read = async (item: unknown): Promise<Test> => withWholeTexts(await testIn(item, path), files);
+  if (isDocument(path)) {
+    for (const item of listOf((await readDocument(path)).value)) tests.push(await read(item));
+    return tests;
+  }
   for await (const { fields, blank } of readRows(path)) {
-    tests.push(blank ? testInRow(fields, blank) : testIn(fields, path));
+    tests.push(blank ? testInRow(fields, blank) : await read(fields));
   }
   return tests;
 }
@@ -77,14 +103,16 @@ export async function readTests(
   let incomplete = false;
   for (const item of listOf(source)) {
     const reference = isFields(item) && typeof item.path === "string" ? item.path : item;
-    if (typeof reference !== "string") tests.push([testIn(item, files.config)]);
+    if (typeof reference !== "string") tests.push([await testIn(item, files.config)]);
     else if (/^(?!file:)[a-z]+:\/\//.test(reference) || isOpaque(reference)) {
       incomplete = true;
       const cause = isOpaque(reference)
         ? "are made by code, which is never run"
         : "are at a URL, which is never fetched";
       notes.add("todo", `Tests ${cause}. Save them beside the suite as ${EXPORTED_TESTS}.`, safeName(reference));
-    } else for (const path of await files.paths(reference)) tests.push(await testsInFile(path));
+    } else {
+      for (const path of await files.paths(reference)) tests.push(await testsInFile(path, files));
+    }
   }
   return { tests: tests.flat(), incomplete };
 }
