@@ -1,0 +1,2 @@
+text: Which city?
+city: Oslo

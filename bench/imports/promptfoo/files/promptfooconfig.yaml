@@ -1,0 +1,3 @@
+providers: [file://providers.json]
+prompts: file://prompt.txt
+tests: [file://tests/*.yaml, file://tests/more.jsonl]

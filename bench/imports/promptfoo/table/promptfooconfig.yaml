@@ -1,0 +1,3 @@
+providers: [file://providers.json]
+prompts: ["{{question}}|{{hint}}"]
+tests: file://tests.csv
