@@ -6,7 +6,7 @@ import { globSync } from "tinyglobby";
 import { type Imported, init } from "./imports/shared.ts";
 import { folder, printTable } from "./measure.ts";
 
-const NEEDS_MODEL = /is retired|USD per million|no price|Add an entry|Name your own models|`judge` is required/i;
+const NEEDS_MODEL = /is retired|USD per million|no price|Add an entry|`judge` is required/i;
 const [READY, NEARLY, MORE, REFUSED] = ["Ready", "Needs only a model, a price or a judge", "Has more to do", "Refused"];
 
 const [root, list] = process.argv.slice(2);

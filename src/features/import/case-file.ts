@@ -4,6 +4,7 @@ import { FileError } from "../../files/problems.ts";
 import { readRows } from "../../files/rows.ts";
 import { asksJudge } from "../../grading/grader.ts";
 import type { Case } from "../../suite/case.ts";
+import { fromPromptfoo } from "../../suite/load/promptfoo-row.ts";
 import { readCases } from "../../suite/load/read-cases.ts";
 import type { Columns } from "../../suite/settings.ts";
 import { quoted } from "../../text/abridge.ts";
@@ -48,6 +49,14 @@ function noteUnnamed(unnamed: string[], cases: Case[], { replies }: CaseColumns,
   }
 }
 
+async function noteAssertions(file: string, notes: Notes): Promise<void> {
+  for await (const { fields, line } of readRows(file)) {
+    for (const difference of fromPromptfoo(fields).differences) {
+      notes.add("todo", `Check the grader made from an assertion: ${difference}.`, `line ${line}`);
+    }
+  }
+}
+
 /** An object around the rows may hold an instruction for them all. */
 function noteSharedText(wrapper: Fields, notes: Notes): void {
   if (!Object.values(wrapper).some((value) => Array.isArray(value) && value.some(isFields))) return;
@@ -69,6 +78,7 @@ export async function draftCaseFile(file: string, wrapper: Fields, dir: string, 
   for (const field of mapped) notes.add("chosen", `The column \`${roles[field]}\` is read as \`${field}\`.`);
   const cases = columns ? await read(columns) : unmapped;
 
+  if (cases.some(({ graders }) => graders)) await noteAssertions(file, notes);
   const graded = cases.every(({ graders }) => graders);
   const lacks = (field: (typeof FIELDS)[number]): boolean => cases.every((each) => each[field] === undefined);
   const fromTurns = !graded && !roles.expected && !lacks("expected") && (await answersAreTurns(file));

@@ -138,6 +138,9 @@ export async function draftOldRun(run: OldRun, notes: Notes): Promise<ImportedSu
     if (kept.length < trials.length) notes.add("lost", `Repeats after number ${seeds}: all cases get the same.`, id);
     const unrun = run.cases.size * seeds - kept.length;
     if (unrun) notes.add("lost", `${id} never ran ${unrun} of its trials, so they are invalid.`);
+    if (!kept.some(({ id: name, reply, pass }) => reply && (pass !== undefined || run.cases.get(name)?.graders))) {
+      notes.add("todo", `No reply of these entries has a verdict. Have ${run.tool} grade them, and import again.`, id);
+    }
     const outputs = `outputs/${id}.jsonl`;
     files[outputs] = jsonLines(outputRows(run, id, kept, notes));
     const price = await priceOf({ provider, model, params: {} });

@@ -40,7 +40,9 @@ interface Assertion extends TestData {
 }
 
 const NEEDS_TEXT = "it needs text as its value";
-const KEYS = ["type", "value", "threshold", "weight", "metric", "config", "provider", "description"];
+const KEYS = ["type", "value", "threshold", "weight", "metric", "config", "provider"]
+  // People write these for themselves, and promptfoo reads none.
+  .concat("description", "reason", "name", "label", "comment");
 /** Their values stay templates, so that one rubric serves every case. */
 const RUBRICS = ["llm-rubric", "factuality"];
 const DRAFT_7 = "http://json-schema.org/draft-07/schema#";

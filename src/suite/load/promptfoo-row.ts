@@ -10,7 +10,7 @@ const UNSUPPORTED = /^__(prefix|suffix|providerOutput|threshold|config:.*)$/i;
 const UNSUPPORTED_KEYS = ["threshold", "assertScoringFunction", "providerOutput"];
 
 /** Takes promptfoo's own fields out of a row: assertions become graders, and the rest plain fields. */
-export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[] } {
+export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[]; differences: string[] } {
   const fields: Fields = {};
   const metadata: Fields = {};
   const assertions: unknown[] = [];
@@ -30,11 +30,16 @@ export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[] 
   if (Object.keys(metadata).length > 0) {
     fields.metadata = { ...(isFields(fields.metadata) ? textFields(fields.metadata) : {}), ...metadata };
   }
-  if (assertions.length === 0) return { fields, graders: [] };
+  if (assertions.length === 0) return { fields, graders: [], differences: [] };
   const key = "assert" in row && UNSUPPORTED_KEYS.find((name) => name in row);
   if (key) throw new InputError(`A test's \`${key}\` has no equivalent. Remove it.`);
   const vars = isFields(row.vars) ? row.vars : fields;
-  return { fields, graders: assertions.flatMap((assertion) => gradersOf(assertion, vars)) };
+  const found = assertions.map((assertion) => translated(assertion, vars));
+  return {
+    fields,
+    graders: found.flatMap((each) => each.graders),
+    differences: found.flatMap((each) => each.differences),
+  };
 }
 
 const listIn = (cell: string): string[] => cell.split(/(?<!\\),/).map((item) => item.trim().replaceAll("\\,", ","));
@@ -46,8 +51,8 @@ function checkOptions(options: Fields): void {
   if (option) throw new InputError(`\`options.${option}\` has no equivalent. Remove it.`);
 }
 
-function gradersOf(assertion: unknown, vars: Fields): Grader[] {
+function translated(assertion: unknown, vars: Fields): { graders: Grader[]; differences: string[] } {
   const translation = toGraders(assertion, { vars });
-  if ("graders" in translation) return translation.graders;
+  if ("graders" in translation) return translation;
   throw new InputError(`${translation.unsupported} Replace it with a grader, or remove it.`);
 }

@@ -70,6 +70,7 @@ test.each([
   [{ question: "Grass?", answer: { value: "green", aliases: ["verdant"] } }, "are objects"],
   [{ question: "Grass?", answer: "['green', 'verdant']" }, "look like several"],
   [{ question: "Grass?", answers: "green|verdant" }, "look like several"],
+  [{ question: "Why?", __expected: "llm-rubric(0.8): Is kind" }, "gives no score"],
   [{ question: "Primes under 4?", answer: [2, 3] }, "Any one item"],
 ])("%j is not ready", async (row, todo) => {
   expect(await rows(row)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });

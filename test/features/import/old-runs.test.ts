@@ -231,6 +231,12 @@ describe("Inspect logs", () => {
     expect(trialsOf((await old.run()).json).a).toMatchObject({ passed: 1 });
   });
 
+  test("that were never scored are not ready", async () => {
+    const [a, b] = ["openai/a", "openai/b"].map((model) => log(model, [sample(1, "C", { scores: null })]));
+
+    expect(await both(a, b)).toMatchObject({ ready: false, todo: expect.stringContaining("has a verdict") });
+  });
+
   test("leave a reducer other than the mean to be checked", async () => {
     const [a, b] = ["openai/a", "openai/b"].map((model) => log(model, [sample(1, "C")]));
     a.eval.config = { epochs_reducer: ["pass_at_2"] };

@@ -36,9 +36,9 @@ const VENDORS = new Map([
 
 const CHAT_MODE = /^(chat|messages|responses|completion|converse):/;
 const OTHER_MODE =
-  /^(assistant|agents?|embeddings?|image|video|realtime|live|moderation|transcription|codex|chatkit|claude-(agent|code))\b/;
+  /^(assistant|(foundry-)?agents?|voice|embeddings?|image|video|realtime|live|moderation|transcription|codex|chatkit|claude-(agent|code))\b/;
 
-const CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"];
+const CAPS = ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "num_predict"];
 const ENDPOINT = ["apiBaseUrl", "apiHost"];
 const SAMPLING = ["temperature", "top_p", "top_k"];
 
