@@ -1,5 +1,6 @@
 import { fold } from "../../core/fields.ts";
 import type { Case } from "../../suite/case.ts";
+import { quoted } from "../../text/abridge.ts";
 import type { ImportedSuite } from "./draft.ts";
 import { listOf } from "./expect-shape.ts";
 import type { Notes } from "./notes.ts";
@@ -70,6 +71,11 @@ export function answerDoubt(cases: Case[], column: string | undefined): string |
   }
   if (column && !plural && cases.some(({ expected }) => new Set(listOf(expected)).size > 1)) {
     return `Any one item of a list in \`${column}\` passes. If a reply must give them all, write them as one text.`;
+  }
+  const others = answers.filter((answer) => !NUMBER.test(answer));
+  if (others[0] !== undefined && others.length < answers.length / 2) {
+    const cause = `Most expected answers are plain numbers, but ${quoted(others[0])} is not`;
+    return `${cause}, so none is compared as a number. Correct such answers, or choose the grader yourself.`;
   }
   return cases.length > 2 && new Set(answers).size === 1 && /^(-1|\?|n\/?a|none|null|)$/i.test(answers[0] ?? "")
     ? "Every expected answer is the same placeholder. Use a part of the data set that has its answers."

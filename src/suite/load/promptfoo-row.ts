@@ -1,8 +1,9 @@
 import { InputError } from "../../core/errors.ts";
 import type { Fields } from "../../core/fields.ts";
-import { isFields } from "../../core/fields.ts";
+import { fieldOf, isFields } from "../../core/fields.ts";
 import { put, textFields } from "../../files/written.ts";
 import type { Grader } from "../../grading/grader.ts";
+import { variablesIn } from "../../text/template.ts";
 import { assertionInCell, toGraders } from "./promptfoo-assertion.ts";
 
 /** These change what is sent or how it is graded, so reading on without them would be a different test. */
@@ -33,13 +34,19 @@ export function fromPromptfoo(row: Fields): { fields: Fields; graders: Grader[];
   if (assertions.length === 0) return { fields, graders: [], differences: [] };
   const key = "assert" in row && UNSUPPORTED_KEYS.find((name) => name in row);
   if (key) throw new InputError(`A test's \`${key}\` has no equivalent. Remove it.`);
-  const vars = isFields(row.vars) ? row.vars : fields;
+  const vars = withNamesAsUsed(isFields(row.vars) ? row.vars : fields, assertions);
   const found = assertions.map((assertion) => translated(assertion, vars));
   return {
     fields,
     graders: found.flatMap((each) => each.graders),
     differences: found.flatMap((each) => each.differences),
   };
+}
+
+/** A case file's columns answer to any spelling of their names. */
+function withNamesAsUsed(vars: Fields, assertions: unknown[]): Fields {
+  const others = variablesIn(JSON.stringify(assertions)).filter((name) => !Object.hasOwn(vars, name));
+  return others.length ? { ...Object.fromEntries(others.map((name) => [name, fieldOf(vars, name)])), ...vars } : vars;
 }
 
 const listIn = (cell: string): string[] => cell.split(/(?<!\\),/).map((item) => item.trim().replaceAll("\\,", ","));

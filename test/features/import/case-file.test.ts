@@ -76,6 +76,20 @@ test.each([
   expect(await rows(row)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
 });
 
+test("one stray answer among numbers is named", async () => {
+  const result = await imported({ "rows.csv": "question,answer\nA?,1\nB?,#N/A\nC?,2.5\n" });
+
+  expect(result).toMatchObject({ ready: false, todo: expect.stringContaining('"#N/A" is not') });
+});
+
+test("an assertion finds its variable in a header of another letter case", async () => {
+  const suite = await (
+    await imported({ "rows.csv": "Question,City,__expected\nWhere?,Oslo,contains: {{city}}\n" })
+  ).load();
+
+  expect(await verdicts(suite, ["In Oslo"])).toEqual([true]);
+});
+
 test("an instruction outside the rows is still to do", async () => {
   const file = { task_prefix: "Reverse the word.", examples: [{ input: "ab", target: "ba" }] };
 

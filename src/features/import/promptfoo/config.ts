@@ -28,7 +28,7 @@ import { merged } from "./vars.ts";
 const RunOptions = z
   .looseObject({ repeat: z.int().positive().optional(), maxConcurrency: z.int().positive().optional() })
   .nullish();
-const Scenario = z.object({ config: z.unknown(), tests: z.unknown() });
+const Scenario = z.object({ config: z.unknown(), tests: z.unknown().optional() });
 
 const HANDLED_KEYS = ["description", "prompts", "providers", "targets", "tests", "scenarios", "defaultTest"]
   .concat("evaluateOptions", "commandLineOptions", "assertionTemplates", "$schema")

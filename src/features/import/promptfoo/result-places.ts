@@ -8,13 +8,13 @@ export const Table = z.object({
   body: z.array(
     z
       .object({
-        vars: z.unknown(),
+        vars: z.unknown().optional(),
         test: z.looseObject({}).nullish(),
         outputs: z.array(
           z
             .object({
               pass: z.boolean(),
-              text: z.unknown(),
+              text: z.unknown().optional(),
               prompt: z.string().nullish(),
               provider: z.string().nullish(),
               latencyMs: z.number().nullish(),
@@ -53,12 +53,15 @@ export function placed(results: Unplaced[], { head, body }: z.infer<typeof Table
     return (row?.outputs ?? []).flatMap((cell, promptIdx) => {
       if (!cell) return [];
       const display = head.prompts[promptIdx]?.display;
-      const fits = ({ provider, prompt, response }: Unplaced): boolean =>
+      const inColumn = ({ provider, prompt }: Unplaced): boolean =>
         (!display || !prompt.display || display === prompt.display) &&
-        (!cell.provider || !provider || [provider.id, provider.label].includes(cell.provider)) &&
-        (typeof response?.output !== "string" || String(cell.text).endsWith(response.output));
+        (!cell.provider || !provider || [provider.id, provider.label].includes(cell.provider));
       const alike = waiting.get(JSON.stringify([cell.pass, cell.latencyMs, cell.gradingResult, cell.prompt])) ?? [];
-      const at = alike.findIndex(fits);
+      // Two columns can have one name. A cell's text ends with its reply, unless that was no text.
+      const exact = alike.findIndex(
+        (each) => inColumn(each) && String(cell.text).endsWith(String(each.response?.output)),
+      );
+      const at = exact < 0 ? alike.findIndex(inColumn) : exact;
       if (at < 0) return [];
       return alike
         .splice(at, 1)
