@@ -17,10 +17,10 @@ show("A 10-point gap on 2000 cases, 300 runs: calls used", clear.callsUsed, clea
 const equal = { old: 0.76, next: 0.76 };
 for (const earlyStop of [false, true]) {
   for (const [what, runs, setting] of [
-    ["1 equal challenger, 200 cases", 1500, { rates: equal, cases: 200 }],
-    ["1 equal challenger, 1000 cases", 400, { rates: equal, cases: 1000 }],
-    ["4 equal challengers, 200 cases", 400, { rates: { ...equal, b: 0.76, c: 0.76, d: 0.76 }, cases: 200 }],
-    ["cheaper, worse by the margin, 200 cases", 800, { rates: { old: 0.76, next: 0.73 }, cases: 200, margin: 0.03 }],
+    ["1 equal challenger, 200 cases", 4000, { rates: equal, cases: 200 }],
+    ["1 equal challenger, 1000 cases", 4000, { rates: equal, cases: 1000 }],
+    ["4 equal challengers, 200 cases", 2000, { rates: { ...equal, b: 0.76, c: 0.76, d: 0.76 }, cases: 200 }],
+    ["cheaper, worse by the margin, 200 cases", 2000, { rates: { old: 0.76, next: 0.73 }, cases: 200, margin: 0.03 }],
   ] as const) {
     const decision = { earlyStop, margin: "margin" in setting ? setting.margin : 0 };
     const { switched } = simulate({ ...setting, runs, decision, cost: { next: 50 } });

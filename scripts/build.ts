@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 import { type BundledPackage, billOfMaterials } from "./bill-of-materials.ts";
 
@@ -21,14 +22,21 @@ const bundled = {
   },
 } satisfies BuildOptions;
 
+const SANDBOX_THREAD = "src/grading/sandbox-thread.mjs";
+
 const packages: BundledPackage[] = [];
 
 /** Bundles into `outdir`, with the licences of the libraries that went in. */
 async function bundle(outdir: string, options: BuildOptions): Promise<void> {
   const { metafile } = await build({ ...bundled, ...options, outdir, metafile: true });
-  const folders = Object.keys(metafile.inputs).flatMap(
-    (path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
-  );
+  const inputs = Object.keys(metafile.inputs);
+  // The scripts' thread is started by its file, which must lie beside the code that starts it.
+  for (const [path, output] of Object.entries(metafile.outputs)) {
+    if (!output.inputs["src/grading/sandbox.ts"]?.bytesInOutput) continue;
+    const outfile = join(dirname(path), basename(SANDBOX_THREAD));
+    inputs.push(...Object.keys((await build({ ...bundled, entryPoints: [SANDBOX_THREAD], outfile })).metafile.inputs));
+  }
+  const folders = inputs.flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
     packages.push({ name, version, license, outdir });

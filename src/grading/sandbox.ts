@@ -1,23 +1,21 @@
-import variant from "@jitl/quickjs-singlefile-mjs-release-sync";
-import {
-  newQuickJSWASMModuleFromVariant,
-  newVariant,
-  type QuickJSContext,
-  type QuickJSHandle,
-  type QuickJSWASMModule,
-  Scope,
-  shouldInterruptAfterDeadline,
-} from "quickjs-emscripten-core";
+import { Worker } from "node:worker_threads";
 import { z } from "zod";
 import { foldName } from "../core/fields.ts";
 import { clip } from "../text/abridge.ts";
 import type { CheckResult } from "./definition.ts";
 import { GraderError } from "./grader-error.ts";
-import { TIME_LIMIT_MS, withTimeLimit } from "./time-limit.ts";
+import { TIME_LIMIT_MS } from "./time-limit.ts";
 
-/** In pages of 64 KiB: 16 MB to start with, and 128 MB at most. QuickJS's own limit does not hold in WebAssembly. */
-const MEMORY = { initial: 256, maximum: 2048 };
-const STACK_LIMIT_BYTES = 256 * 2 ** 10;
+export interface Setting {
+  caller: string;
+  limitMs: number;
+}
+export interface Job {
+  source: string;
+  /** JSON. */
+  input: string;
+}
+export type Outcome = { returned: string } | { thrown: { name: string; message: string }; timedOut: boolean };
 
 const Result = z.union([
   z.boolean().transform((pass) => ({ pass, reason: undefined })),
@@ -42,49 +40,41 @@ const CALLER = `
   input.toolCalls ??= new Proxy([], { get() { throw new Error("the tool calls were not recorded"); } });
   export default JSON.stringify(await grade(input)) ?? "null";`;
 
-let engine: Promise<QuickJSWASMModule> | undefined;
+let thread: Worker | undefined;
+/** In the order in which the thread answers. */
+const waiting: { resolve(outcome: Outcome): void; reject(error: unknown): void }[] = [];
 
-function resultOf(context: QuickJSContext, scope: Scope, promise: QuickJSHandle): QuickJSHandle {
-  context.unwrapResult(context.runtime.executePendingJobs());
-  const state = context.getPromiseState(promise);
-  if (state.type === "pending") throw new Error("it returned a promise that never settles");
-  return scope.manage(context.unwrapResult(state));
+function startThread(): Worker {
+  const workerData: Setting = { caller: CALLER, limitMs: TIME_LIMIT_MS };
+  const started = new Worker(new URL("./sandbox-thread.mjs", import.meta.url), { workerData, execArgv: [] });
+  return started
+    .on("message", (outcome: Outcome) => {
+      waiting.shift()?.resolve(outcome);
+      if (waiting.length === 0) started.unref();
+    })
+    .on("error", (error) => {
+      thread = undefined;
+      for (const { reject } of waiting.splice(0)) reject(error);
+    });
 }
 
-/** A fresh QuickJS runtime has no files, network, timers or environment, and keeps nothing between trials. */
-const evaluate = (quickJs: QuickJSWASMModule, source: string, input: unknown): string =>
-  Scope.withScope((scope) => {
-    const runtime = scope.manage(
-      quickJs.newRuntime({
-        maxStackSizeBytes: STACK_LIMIT_BYTES,
-        interruptHandler: shouldInterruptAfterDeadline(Date.now() + TIME_LIMIT_MS),
-        moduleLoader: (name) => (name === "grader" ? source : { error: new Error(`it cannot import ${name}`) }),
-      }),
-    );
-    const context = scope.manage(runtime.newContext());
-    context.setProp(context.global, "input", scope.manage(context.newString(JSON.stringify(input))));
-    const evaluated = scope.manage(context.unwrapResult(context.evalCode(CALLER, "caller", { type: "module" })));
-    return context.getString(scope.manage(context.getProp(resultOf(context, scope, evaluated), "default")));
+/** Scripts have a thread of their own, so that a slow one keeps no reply waiting and adds to no model's latency. */
+const evaluate = (job: Job): Promise<Outcome> =>
+  new Promise((resolve, reject) => {
+    thread ??= startThread();
+    thread.ref();
+    waiting.push({ resolve, reject });
+    thread.postMessage(job);
   });
 
 export async function runScript(source: string, input: unknown): Promise<CheckResult> {
-  const loading = (engine ??= newQuickJSWASMModuleFromVariant(
-    newVariant(variant, { wasmMemory: new WebAssembly.Memory(MEMORY) }),
-  ));
-  const quickJs = await loading;
-  if (engine !== loading) return runScript(source, input);
-  const started = Date.now();
-  let returned: string;
-  try {
-    // The outer limit catches a built-in that runs long without looking at QuickJS's own.
-    returned = withTimeLimit("The script", () => evaluate(quickJs, source, input), 2 * TIME_LIMIT_MS);
-  } catch (error) {
-    // A script that was cut off can leave the engine's memory in any state.
-    engine = undefined;
-    throw Date.now() - started < TIME_LIMIT_MS
-      ? error
-      : new GraderError(`The script ran for more than ${TIME_LIMIT_MS} ms`);
+  const outcome = await evaluate({ source, input: JSON.stringify(input) });
+  if ("thrown" in outcome) {
+    const { thrown, timedOut } = outcome;
+    if (timedOut) throw new GraderError(`The script ran for more than ${TIME_LIMIT_MS} ms`);
+    throw new GraderError(`The script failed: ${thrown.message}`, { cause: Object.assign(new Error(), thrown) });
   }
+  const { returned } = outcome;
   const result = Result.safeParse(JSON.parse(returned));
   if (!result.success) throw new GraderError(`The script returned ${clip(returned, 80)}, not true, false or { pass }`);
   return { pass: result.data.pass, reason: result.data.reason ?? `The script returned ${result.data.pass}.` };

@@ -8,15 +8,15 @@ const context = createContext({ work: undefined });
 const callWork = new Script("work()");
 
 /** Only the engine can stop a pattern that backtracks without end, and `vm` is the way to ask it. */
-export function withTimeLimit<T>(what: string, work: () => T, limitMs = TIME_LIMIT_MS): T {
+export function withTimeLimit<T>(what: string, work: () => T): T {
   context.work = work;
   try {
-    return callWork.runInContext(context, { timeout: limitMs });
+    return callWork.runInContext(context, { timeout: TIME_LIMIT_MS });
   } catch (error) {
     if (error instanceof GraderError) throw error;
     const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     throw new GraderError(
-      timedOut ? `${what} ran for more than ${limitMs} ms` : `${what} failed: ${messageOf(error)}`,
+      timedOut ? `${what} ran for more than ${TIME_LIMIT_MS} ms` : `${what} failed: ${messageOf(error)}`,
       { cause: error },
     );
   } finally {

@@ -271,8 +271,15 @@ test("a blip that outlasts the retries is mended at the lane's end, with no resu
 });
 
 test.each([1, 2, 7])("no more than %i calls of an entry are in flight, over all its seeds", async (concurrency) => {
-  const slow = (request) => ({ text: rightAnswer(request), delayMs: 20 });
-  const set = await bench({ models: { old: slow, next: slow }, cases: 8, settings: { concurrency } });
+  // Replies are held until the slots have once been full, so that a slow machine fills them too.
+  const full = {};
+  const held = (model) => async (request) => {
+    const isFull = () => (full[model] ||= set.simulator.counts(model).mostInFlight >= concurrency);
+    if (set.simulator.counts(model).answered > 0) await expect.poll(isFull, { timeout: 60_000 }).toBe(true);
+    return { text: rightAnswer(request), delayMs: 20 };
+  };
+  const models = { old: held("sim-old"), next: held("sim-next") };
+  const set = await bench({ models, cases: 8, settings: { concurrency } });
   expect((await set.run()).code).toBe(0);
   expect(set.simulator.counts("sim-next").mostInFlight).toBe(concurrency);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { runScript } from "../../src/grading/sandbox.ts";
 import { timed } from "../../src/pipeline/worker/stopwatch.ts";
 import { bakeoff, jsonl, scratch } from "../support/cli.ts";
 import { alarms, bench, entryIn } from "../support/runs.ts";
@@ -259,4 +260,28 @@ test("a call that ends while this process is held up has no latency", async () =
   const blocked = async () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
   expect((await timed(blocked)).latencyMs).toBeNull();
   expect((await timed(async () => {})).latencyMs).not.toBeNull();
+});
+
+test("a slow script holds up nothing else in the process", async () => {
+  const slow = "export default () => { for (const end = Date.now() + 400; Date.now() < end; ); return true; }";
+  let turns = 0;
+  await runScript("export default () => true", {});
+  const timer = setInterval(() => turns++, 1);
+  expect((await runScript(slow, {})).pass).toBe(true);
+  clearInterval(timer);
+  expect(turns).toBeGreaterThan(0);
+});
+
+test("a recorded usage of no input tokens is unknown, and makes no entry cheaper", async () => {
+  const cases = tickets(100);
+  const outputs = (usage) => cases.map(({ id, expected }) => ({ id, output: expected, usage }));
+  const recorded = (id) => ({ provider: "recorded", outputs: `${id}.jsonl`, api: undefined, params: undefined });
+  const set = await bench({
+    ...equal,
+    on: { old: recorded("old"), next: recorded("next") },
+    files: { "old.jsonl": outputs({ input: 50, output: 2 }), "next.jsonl": outputs({ input: 0, output: 0 }) },
+  });
+  const report = (await set.run()).json;
+  expect(entryIn(report, "next").costRatio).toBeNull();
+  expect(report.decision.outcome).toBe("undecided");
 });

@@ -44,7 +44,8 @@ test("a finished run of format 1 is resumed and regraded without paying an entry
   const { simulator, json } = await opened();
   const resumed = await json("resume finished");
   expect([trialsOf(resumed), resumed.method.judge.calibration.labels]).toEqual([TRIALS, 2]);
-  expect(simulator.counts().answered).toBe(0);
+  // The judge is now shown the tools' results, so its question has changed.
+  expect(simulator.counts().answered).toBe(simulator.counts("sim-judge").answered);
   expect(trialsOf(await json("regrade finished test/fixtures/suite-v1/suite.json"))).toEqual(TRIALS);
   expect(simulator.counts().answered).toBe(simulator.counts("sim-judge").answered);
 });

@@ -8,7 +8,9 @@ import { modelIdentity } from "../../providers/request.ts";
 import { defineEntryKind } from "../kind.ts";
 
 function transcriptOf(recorded: RecordedOutput, price: Price | undefined): Transcript {
-  const { output, stop, usage, latencyMs, toolCalls = [] } = recorded;
+  const { output, stop, latencyMs, toolCalls = [] } = recorded;
+  // A tool that counts no tokens, or answers from its cache, records 0.
+  const usage = recorded.usage?.input ? recorded.usage : null;
   return {
     version: 1,
     request: null,
@@ -19,7 +21,7 @@ function transcriptOf(recorded: RecordedOutput, price: Price | undefined): Trans
       stop,
       vendorStop: null,
       servedModel: null,
-      usage: usage ?? null,
+      usage,
     }),
     cost: usage && price ? costOf(usage, price, false) : null,
     latencyMs: latencyMs ?? null,

@@ -62,7 +62,7 @@ export default function ({ output }) {
 const STOP_NOTES = {
   truncated: "Replies that were cut off are invalid trials, whatever their old verdict.",
   "cut-off": "Replies that were cut off are invalid trials, whatever their old verdict.",
-  refused: "Refusals are failures, whatever their old verdict.",
+  refused: "Refusals with no words are failures, whatever their old verdict.",
 };
 
 /** A stop reason that is not known to be an ending counts as a cut-off. */
