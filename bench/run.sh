@@ -2,7 +2,7 @@
 # Usage: npm run bench [-- NAME...]. Needs Linux, Node 24, unshare and ip; import-inspect also Python.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- peer pacing scale commands statistics aws-cost aws-api
+[ $# -gt 0 ] || set -- peer pacing scale large-cases commands statistics aws-cost aws-api
 
 export PROMPTFOO_DIR="${XDG_CACHE_HOME:-$HOME/.cache}/bakeoff/promptfoo"
 if [[ " $* " =~ \ (peer|import-promptfoo)\  ]]; then

@@ -1,5 +1,6 @@
 import { incumbentOf } from "../core/entry.ts";
 import { hashOf } from "../core/hash.ts";
+import { inMemory } from "../core/kept.ts";
 import { labellingSuite, readLabels, refuseContestant } from "../features/migrate/labeller.ts";
 import { labelMistake } from "../features/migrate/traffic.ts";
 import { readProgress } from "../pipeline/progress.ts";
@@ -35,7 +36,7 @@ export async function openLabeller(
   const labelling = await labellingSuite(file, suite);
   return async (inputs) => {
     const frozen = await freeze(
-      { ...labelling, cases: inputs.map((input) => ({ case: input, file, line: 1 })) },
+      { ...labelling, cases: inputs.map((input) => ({ ...inMemory(input), file, line: 1 })) },
       priceOf,
     );
     const { fingerprint, entries } = frozen.snapshot;

@@ -1,11 +1,14 @@
 import { InputError } from "../core/errors.ts";
 import { fieldAt, fieldOf, fold, isFields } from "../core/fields.ts";
+import type { Kept } from "../core/kept.ts";
 import type { Stop } from "../core/reply.ts";
 import { RecordedOutput, Usage } from "../core/reply.ts";
 import type { FileRow } from "../files/file-row.ts";
 import { structureIn } from "../files/json.ts";
+import { FILE_LIMITS } from "../files/limits.ts";
 import { FileError, type Problems } from "../files/problems.ts";
 import { readRows } from "../files/rows.ts";
+import type { Spool } from "../files/spool.ts";
 import { jsonText } from "../files/written.ts";
 import { stopInAnyFormat, usageInAnyFormat } from "../providers/reply.ts";
 import { quoted } from "../text/abridge.ts";
@@ -17,24 +20,27 @@ const NO_CALLS =
   'A `toolCall` grader needs the tool calls, and no row has any. Add `toolCalls`, as [{"name": …, "arguments": {…}}] or [].';
 
 /** One entry's outputs: at [seed − 1], by case id. */
-export type Recordings = Map<string, Recording>[];
+export type Recordings = Map<string, Kept<Recording, Omit<Recording, "output">>>[];
 
-/**
- * `ids` is undefined when the cases could not all be read, and so cannot tell which ids are unknown. Tool calls are read
- * only if the graders have a use for them, as they are part of the entry's hash.
- */
+interface Reading {
+  seeds: number;
+  /** Undefined when the cases could not all be read, and so cannot tell which ids are unknown. */
+  ids: ReadonlySet<string> | undefined;
+  /** Tool calls are read only if the graders have a use for them, as they are part of the entry's hash. */
+  toolCalls: "graded" | "read" | undefined;
+  spool: Spool;
+}
+
 export async function readRecordings(
   file: string,
-  seeds: number,
-  ids: ReadonlySet<string> | undefined,
+  { seeds, ids, toolCalls, spool }: Reading,
   problems: Problems,
-  toolCalls?: "graded" | "read",
 ): Promise<Recordings> {
   const recordings: Recordings = Array.from({ length: seeds }, () => new Map());
 
   let keepsCalls = false;
 
-  function add(row: FileRow): void {
+  function read(row: FileRow): { outputs: Recordings[number]; id: string; recording: Recording } {
     const id = textAt(row, "id");
     if (id === undefined) throw new InputError("The row needs the `id` of its case.");
     if (ids && !ids.has(id))
@@ -47,25 +53,27 @@ export async function readRecordings(
       throw new InputError(`A duplicate output for ${quoted(id)}, seed ${seed}. Give each its own \`seed\`.`);
     const calls = toolCalls && recordedCalls(row);
     keepsCalls ||= calls !== undefined;
-    outputs.set(id, recordingOf(row, calls));
+    // The row's own id can be a view that keeps all its text alive.
+    return { outputs, id: JSON.parse(JSON.stringify(id)), recording: recordingOf(row, calls) };
   }
 
   await problems.catching(async () => {
     let rows = 0;
-    for await (const row of readRows(file, { onProblem: (problem) => problems.add(problem) })) {
+    const maxBytes = FILE_LIMITS.spooledBytes;
+    for await (const row of readRows(file, { maxBytes, onProblem: (problem) => problems.add(problem) })) {
       rows++;
-      try {
-        add(row);
-      } catch (error) {
-        if (!(error instanceof InputError)) throw error;
-        problems.add({ file, line: row.line, message: error.message });
-      }
+      const found = problems.inRow(file, row.line, () => read(row));
+      found?.outputs.set(
+        found.id,
+        spool.keep(found.recording, ({ output, ...outline }) => outline),
+      );
     }
     if (rows === 0) throw new FileError(file, undefined, "The file holds no outputs.");
     if (toolCalls === "graded" && !keepsCalls) throw new FileError(file, undefined, NO_CALLS);
   });
   // Vendors leave the field out of a reply that calls nothing.
-  if (keepsCalls) for (const outputs of recordings) for (const each of outputs.values()) each.toolCalls ??= [];
+  if (keepsCalls)
+    for (const outputs of recordings) for (const { outline } of outputs.values()) outline.toolCalls ??= [];
   return recordings;
 }
 

@@ -1,7 +1,11 @@
 const MB = 1024 * 1024;
 
 export const FILE_LIMITS = {
-  /** Of JSONL, CSV and TSV, which are streamed, and of all that a workbook unpacks to. */
+  /** Of a suite's cases or recorded outputs in JSONL, CSV or TSV, which pass through to a spool. */
+  spooledBytes: 8192 * MB,
+  /** Of the cases or outputs of one chunk, which are stored as one text. Node has none longer than 512 MB. */
+  blobBytes: 500 * MB,
+  /** Of any other JSONL, CSV or TSV, whose rows may all be held, and of all that a workbook unpacks to. */
   fileBytes: 512 * MB,
   /** Of a file that is held whole: JSON, YAML, a script, a packed workbook. */
   wholeBytes: 128 * MB,

@@ -48,6 +48,17 @@ export class Problems {
     if (this.#kinds.size === MOST_KINDS || this.count === MOST_PROBLEMS) this.throwIfAny();
   }
 
+  /** The result of `read`, or undefined if it met a mistake, which is then placed at this row. */
+  inRow<T>(file: string, line: number, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      this.add({ file, line, message: error.message });
+      return undefined;
+    }
+  }
+
   /** The result of `read`, or undefined if it met a mistake in a file. */
   async catching<T>(read: () => Promise<T>): Promise<T | undefined> {
     try {

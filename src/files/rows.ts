@@ -13,8 +13,10 @@ import { documentsIn } from "./yaml.ts";
 export interface ReadOptions {
   /** Supplies the bytes from somewhere other than the disk. `path` still gives the format. */
   open?: () => Promise<Readable>;
-  /** Lifts the limit on size for the formats that are streamed. */
-  unlimited?: boolean;
+  /** The limit on size for the formats that are streamed. */
+  maxBytes?: number;
+  /** It is a log, which may be written to while it is read. */
+  live?: boolean;
   /** Without it, a bad row throws. */
   onProblem?: OnProblem;
 }
@@ -29,9 +31,9 @@ const refuse: OnProblem = ({ file, line, message }) => {
 
 /** The rows of a JSONL, JSON, YAML, CSV, TSV or XLSX file. */
 export async function* readRows(path: string, options: ReadOptions = {}): AsyncGenerator<FileRow> {
-  const { open, unlimited, onProblem = refuse } = options;
-  const upTo = (maxBytes: number): Source => ({ path, open, maxBytes });
-  const streamed = upTo(unlimited ? Infinity : FILE_LIMITS.fileBytes);
+  const { open, live, onProblem = refuse } = options;
+  const upTo = (maxBytes: number): Source => ({ path, open, live, maxBytes });
+  const streamed = upTo(options.maxBytes ?? FILE_LIMITS.fileBytes);
   const extension = extname(path).toLowerCase();
   switch (extension) {
     case ".jsonl":

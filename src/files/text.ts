@@ -8,6 +8,8 @@ import { FileError } from "./problems.ts";
 export interface Source {
   path: string;
   maxBytes: number;
+  /** It may be written to while it is read. */
+  live?: boolean;
   /** Supplies the bytes from somewhere other than the disk. */
   open?: () => Promise<Readable>;
 }
@@ -21,20 +23,30 @@ const CAUSES: Record<string, string> = {
 function checkSize({ path, maxBytes }: Source, size: number): void {
   if (size <= maxBytes) return;
   const limit = `${megabytes(maxBytes)}, the limit for its format`;
-  throw new FileError(path, undefined, `The file is larger than ${limit}. Split it, or save its rows as JSONL.`);
+  const advice = maxBytes === FILE_LIMITS.wholeBytes ? "Split it, or save its rows as JSONL" : "Split it";
+  throw new FileError(path, undefined, `The file is larger than ${limit}. ${advice}.`);
+}
+
+/** A file that is saved while it is read would give the start of one version and the end of another. */
+async function* fromDisk(source: Source): AsyncGenerator<Buffer> {
+  const file = await open(source.path);
+  try {
+    const before = await file.stat();
+    checkSize(source, before.size);
+    yield* file.createReadStream({ autoClose: false });
+    const after = await file.stat();
+    if (before.isFile() && !source.live && (after.size !== before.size || after.mtimeMs !== before.mtimeMs)) {
+      throw new FileError(source.path, undefined, "The file changed while it was being read. Try again.");
+    }
+  } finally {
+    await file.close();
+  }
 }
 
 export async function* bytesOf(source: Source): AsyncGenerator<Buffer> {
-  let file: Awaited<ReturnType<typeof open>> | undefined;
   try {
-    let stream = await source.open?.();
-    if (!stream) {
-      file = await open(source.path);
-      checkSize(source, (await file.stat()).size);
-      stream = file.createReadStream();
-    }
     let size = 0;
-    for await (const chunk of stream) {
+    for await (const chunk of (await source.open?.()) ?? fromDisk(source)) {
       const bytes: Buffer = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
       checkSize(source, (size += bytes.length));
       yield bytes;
@@ -43,8 +55,6 @@ export async function* bytesOf(source: Source): AsyncGenerator<Buffer> {
     if (error instanceof InputError || source.open) throw error;
     const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ""];
     throw new FileError(source.path, undefined, cause ?? `The file cannot be read: ${messageOf(error)}`);
-  } finally {
-    await file?.close();
   }
 }
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { Kept } from "../core/kept.ts";
 import { Hashes } from "../core/run.ts";
 import { Entry, kindOf } from "../entries/entry.ts";
-import { Case } from "./case.ts";
+import { Case, type CaseOutline } from "./case.ts";
 import { Settings } from "./settings.ts";
 
 /** Rows are stored, worked and read back this many at a time, which bounds memory at any run size. */
@@ -11,6 +12,7 @@ export const chunkOf = (row: number): number => Math.floor(row / CHUNK_ROWS);
 /** A case at its frozen place. A tuning case has one row for each prompt variant, with that variant's index. */
 export const Row = Case.extend({ variant: z.int().optional() });
 export type Row = z.infer<typeof Row>;
+export type KeptRow = Kept<Row, CaseOutline>;
 
 export const FrozenEntry = Entry.extend({
   /** Of what it is asked with: provider, API, model, parameters, own prompt and tools, or recorded outputs. */
@@ -76,7 +78,7 @@ export type Snapshot = z.infer<typeof Snapshot>;
 export interface Frozen {
   snapshot: Snapshot;
   /** In their frozen order. */
-  rows: Row[];
+  rows: KeptRow[];
   /** Name and text of each blob. A generator, so that a large suite is never held twice. */
   blobs(): Iterable<[name: string, text: string]>;
 }

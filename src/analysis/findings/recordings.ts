@@ -2,18 +2,18 @@ import { isChallenger } from "../../core/entry.ts";
 import type { Finding } from "../../core/report.ts";
 import type { Recordings } from "../../entries/recordings.ts";
 import { countOf } from "../../stats/count.ts";
-import type { FrozenEntry, Row, Snapshot } from "../../suite/snapshot.ts";
+import type { FrozenEntry, KeptRow, Snapshot } from "../../suite/snapshot.ts";
 import { count, list, plural } from "../../text/format.ts";
 import { firstCapabilityRow } from "../results/case-table.ts";
 import { MOST_UNKNOWN } from "../results/figures.ts";
 import { supplyOutputs } from "../results/invalid-trials.ts";
 import { warning } from "./finding.ts";
 
-function missingRows(snapshot: Snapshot, rows: Row[], { id }: FrozenEntry, recordings: Recordings): Finding[] {
+function missingRows(snapshot: Snapshot, rows: KeptRow[], { id }: FrozenEntry, recordings: Recordings): Finding[] {
   const { seeds, decision } = snapshot;
-  const lacking = (some: Row[]): number =>
+  const lacking = (some: KeptRow[]): number =>
     countOf(
-      recordings.flatMap((held) => some.map((row) => held.has(row.id))),
+      recordings.flatMap((held) => some.map((row) => held.has(row.outline.id))),
       (has) => !has,
     );
   const [asked, capability] = [rows.slice(snapshot.rows.tuning), rows.slice(firstCapabilityRow(snapshot))];
@@ -29,7 +29,7 @@ function missingRows(snapshot: Snapshot, rows: Row[], { id }: FrozenEntry, recor
 function uncheckableLimits({ decision }: Snapshot, entry: FrozenEntry, recordings: Recordings): Finding[] {
   const outputs = recordings.flatMap((held) => [...held.values()]);
   const lacks = (field: "usage" | "latencyMs"): boolean =>
-    countOf(outputs, (output) => output[field] === undefined) > MOST_UNKNOWN * outputs.length;
+    countOf(outputs, ({ outline }) => outline[field] === undefined) > MOST_UNKNOWN * outputs.length;
   const needs = {
     maxCostRatio:
       entry.role === "baseline" ? [] : [lacks("usage") && "`usage` in its rows", !entry.price && "a `price`"],
@@ -45,7 +45,7 @@ function uncheckableLimits({ decision }: Snapshot, entry: FrozenEntry, recording
 }
 
 /** What the files of recorded entries, given by entry id, show before a run. */
-export const recordingFindings = (snapshot: Snapshot, rows: Row[], recorded: Map<string, Recordings>): Finding[] =>
+export const recordingFindings = (snapshot: Snapshot, rows: KeptRow[], recorded: Map<string, Recordings>): Finding[] =>
   snapshot.entries.flatMap((entry) => {
     const recordings = recorded.get(entry.id);
     if (!recordings) return [];

@@ -7,7 +7,7 @@ import { callFor } from "../../providers/request.ts";
 import { sum } from "../../stats/sum.ts";
 import { gradersOf } from "../../suite/case.ts";
 import { judgeCall } from "../../suite/judge-call.ts";
-import type { FrozenEntry, Row, Snapshot } from "../../suite/snapshot.ts";
+import type { FrozenEntry, KeptRow, Row, Snapshot } from "../../suite/snapshot.ts";
 import { taskFor } from "../../suite/task.ts";
 import { render } from "../../text/template.ts";
 import { isTuned } from "../decision/tuning.ts";
@@ -57,12 +57,15 @@ const judgeSpend = (snapshot: Snapshot, row: Row): Spend[] =>
   });
 
 /** What running every case would take, for each entry and for the judge of all of them. */
-export function forecastSpend(snapshot: Snapshot, rows: Row[]): { entries: Spend[]; judge: Spend } {
+export function forecastSpend(snapshot: Snapshot, rows: KeptRow[]): { entries: Spend[]; judge: Spend } {
   const over = (entry: FrozenEntry, spendOf: (row: Row) => Spend[]): Spend => {
     const own = isTuned(snapshot, entry) ? rows : rows.slice(snapshot.rows.tuning);
     const step = Math.ceil(own.length / MOST_ROWS);
     const sample = own.filter((_, index) => index % step === 0);
-    return totalSpend(sample.flatMap(spendOf), (snapshot.seeds * own.length) / Math.max(1, sample.length));
+    return totalSpend(
+      sample.flatMap((row) => spendOf(row.whole())),
+      (snapshot.seeds * own.length) / Math.max(1, sample.length),
+    );
   };
   return {
     entries: snapshot.entries.map((entry) => over(entry, (row) => entrySpend(snapshot, entry, row))),

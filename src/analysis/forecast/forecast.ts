@@ -12,7 +12,7 @@ import {
   type Design,
   detectableGap,
 } from "../../stats/planning.ts";
-import { type Row, rowCount, type Snapshot } from "../../suite/snapshot.ts";
+import { type KeptRow, rowCount, type Snapshot } from "../../suite/snapshot.ts";
 import { usd } from "../../text/format.ts";
 import { plannedTail } from "../decision/compare.ts";
 import { plannedTrials } from "../decision/schedule.ts";
@@ -96,13 +96,13 @@ function overBudget({ budgetUsd }: Snapshot, { likelyUsd }: Spend): Finding[] {
 /** `rows` are the snapshot's, in its order. */
 export function forecast(
   snapshot: Snapshot,
-  rows: Row[],
+  rows: KeptRow[],
   recorded = new Map<string, Recordings>(),
   calibration?: Calibration,
 ): Forecast {
   const { entries, judge, decision } = snapshot;
   const cases = new CaseTable(snapshot);
-  for (const [index, row] of rows.entries()) cases.add(index, row);
+  for (const [index, row] of rows.entries()) cases.add(index, row.whole());
   const clustering = cases.clusteringOf(rowsBetween(firstCapabilityRow(snapshot), rowCount(snapshot)));
   const assumed = {
     variance: assumedVariance(snapshot.seeds),

@@ -111,7 +111,7 @@ export default defineCommand({
           progressDisplay(session),
         )
       : undefined;
-    const needsLabels = !labeller && suite.cases.some((placed) => placed.case.expected !== undefined);
+    const needsLabels = !labeller && suite.cases.some((placed) => placed.whole().expected !== undefined);
     const label = shape.label ?? (needsLabels ? (suite.columns?.expected ?? "expected") : undefined);
 
     const requestOf = requestReader(logs, suite, { ...shape, after, label });

@@ -6,7 +6,6 @@ import { asksJudge } from "../../grading/grader.ts";
 import type { Case } from "../../suite/case.ts";
 import { fromPromptfoo } from "../../suite/load/promptfoo-row.ts";
 import { readCases } from "../../suite/load/read-cases.ts";
-import type { Columns } from "../../suite/settings.ts";
 import { quoted } from "../../text/abridge.ts";
 import { answerDoubt, chooseGrading } from "./case-answers.ts";
 import { type CaseColumns, sortColumns } from "./case-columns.ts";
@@ -68,15 +67,14 @@ function noteSharedText(wrapper: Fields, notes: Notes): void {
 
 /** The suite refers to the file where it is, so that there stays one copy of the cases. */
 export async function draftCaseFile(file: string, wrapper: Fields, dir: string, notes: Notes): Promise<ImportedSuite> {
-  const read = async (columns?: Columns): Promise<Case[]> => (await readCases(file, columns)).map((each) => each.case);
-  const unmapped = await read();
+  const unmapped = await readCases(file);
   refuseResultsTable(file, unmapped);
   noteSharedText(wrapper, notes);
   const roles = sortColumns(unmapped);
   const mapped = FIELDS.filter((field) => roles[field]);
   const columns = mapped.length ? Object.fromEntries(mapped.map((field) => [field, roles[field]])) : undefined;
   for (const field of mapped) notes.add("chosen", `The column \`${roles[field]}\` is read as \`${field}\`.`);
-  const cases = columns ? await read(columns) : unmapped;
+  const cases = columns ? await readCases(file, columns) : unmapped;
 
   if (cases.some(({ graders }) => graders)) await noteAssertions(file, notes);
   const graded = cases.every(({ graders }) => graders);

@@ -2,7 +2,7 @@ import { incumbentOf } from "../../core/entry.ts";
 import { fieldOf, fold } from "../../core/fields.ts";
 import { graderVariables } from "../../grading/grader.ts";
 import { isSameModel } from "../../providers/model-ids.ts";
-import type { Case } from "../../suite/case.ts";
+import type { Case, CaseOutline } from "../../suite/case.ts";
 import { isCapability } from "../../suite/freeze/order.ts";
 import type { Suite } from "../../suite/load/load.ts";
 import type { PlacedCase } from "../../suite/load/read-cases.ts";
@@ -60,40 +60,38 @@ function suggest({ vars = {}, graders = [] }: Case, used: Set<string>): Suggesti
   return { kind: "capability", reason: "nothing ties it to a failure" };
 }
 
-const placeOf = ({ case: { id }, file, line }: PlacedCase): Place => ({ id, file, line });
+const placeOf = ({ outline: { id }, file, line }: PlacedCase): Place => ({ id, file, line });
 const answerOf = ({ expected = [] }: Case): string => [expected].flat().join("\n");
 
 export async function audit({ settings, cases, caseFiles, columns = {} }: Suite): Promise<Audit> {
   const incumbent = incumbentOf(settings);
   const variables = [...promptsOf(settings).flatMap(promptVariables), ...settings.graders.flatMap(graderVariables)];
   const used = new Set([...variables, columns.input ?? "", columns.expected ?? ""].map(fold));
-  const those = (holds: (testCase: Case) => boolean): PlacedCase[] => cases.filter((placed) => holds(placed.case));
+  const those = (holds: (outline: CaseOutline) => boolean): PlacedCase[] =>
+    cases.filter(({ outline }) => holds(outline));
   const shareOf = (kind: Case["kind"]): { cases: number; share: number } => {
     const { length } = those((testCase) => testCase.kind === kind);
     return { cases: length, share: length / cases.length };
   };
 
-  const essenceOf = essenceReader(
-    settings,
-    cases.map((placed) => placed.case),
-  );
+  const essenceOf = essenceReader(settings, cases);
   const isInPrompt = promptMatcher(settings);
-  const earlier = new CopyIndex<Case>(cases.length);
+  const earlier = new CopyIndex<PlacedCase>(cases.length);
   const duplicates: Audit["duplicates"] = [];
   const inPrompt: Place[] = [];
   for (const placed of cases) {
-    const testCase = placed.case;
+    const testCase = placed.whole();
     const text = essenceOf(testCase);
     // A regression case's fix is often an example in the prompt, and it decides nothing.
     if (isCapability(testCase) && isInPrompt(text)) inPrompt.push(placeOf(placed));
     // A harvested case is a copy by design.
     if (text === "" || (!isCapability(testCase) && testCase.vars?.harvestedFrom)) continue;
     const copy = earlier.find(text);
-    if (!copy?.exact) earlier.add(text, testCase);
-    const sameAnswer = copy !== undefined && answerOf(copy.of) === answerOf(testCase);
+    if (!copy?.exact) earlier.add(text, placed);
+    const sameAnswer = copy !== undefined && answerOf(copy.of.whole()) === answerOf(testCase);
     // Variations that share a cluster already count as one unit of evidence.
-    if (copy && (copy.exact || testCase.cluster === undefined || testCase.cluster !== copy.of.cluster)) {
-      duplicates.push({ ...placeOf(placed), of: copy.of.id, exact: copy.exact, sameAnswer });
+    if (copy && (copy.exact || testCase.cluster === undefined || testCase.cluster !== copy.of.outline.cluster)) {
+      duplicates.push({ ...placeOf(placed), of: copy.of.outline.id, exact: copy.exact, sameAnswer });
     }
   }
 
@@ -104,14 +102,14 @@ export async function audit({ settings, cases, caseFiles, columns = {} }: Suite)
     incumbent: incumbent.model,
     cases: cases.length,
     kinds: { capability: shareOf("capability"), regression: shareOf("regression"), untagged: shareOf(undefined) },
-    suggestions: those(({ kind }) => !kind).map((placed) => ({ ...placeOf(placed), ...suggest(placed.case, used) })),
+    suggestions: those(({ kind }) => !kind).map((placed) => ({ ...placeOf(placed), ...suggest(placed.whole(), used) })),
     duplicates,
     inPrompt,
     boundElsewhere: those((testCase) => !isCapability(testCase) && !isBoundTo(testCase, incumbent)).map((placed) => ({
       ...placeOf(placed),
-      boundTo: placed.case.boundTo,
+      boundTo: placed.outline.boundTo,
     })),
-    labelledByContestant: those(({ vars }) => isContestant(vars?.labelledBy)).map(placeOf),
+    labelledByContestant: cases.filter(({ whole }) => isContestant(whole().vars?.labelledBy)).map(placeOf),
     changedSets: await changedSets(caseFiles),
   };
 }
@@ -123,7 +121,7 @@ export async function tagged({ cases, columns = {} }: Suite, { suggestions, incu
   for (const file of new Set(suggestions.map((suggestion) => suggestion.file))) {
     const values = cases
       .filter((placed) => placed.file === file)
-      .map(({ case: { id } }) => {
+      .map(({ outline: { id } }) => {
         const kind = kinds.get(id);
         const binding = kind === "regression" ? { [columns.boundTo ?? "boundTo"]: incumbent } : {};
         return kind && { [columns.kind ?? "kind"]: kind, ...binding };

@@ -113,11 +113,11 @@ export async function draw(
   suite: Suite,
   { size, seed }: { size: number; seed: string },
 ): Promise<Draw> {
-  const existing = suite.cases.map((placed) => placed.case);
+  const existing = suite.cases;
   const essenceOf = essenceReader(suite.settings, existing);
   const isInPrompt = promptMatcher(suite.settings);
   const known = new CopyIndex<CopyOf>(existing.length + size);
-  for (const testCase of existing) known.add(essenceOf(testCase), "existingCase");
+  for (const placed of existing) known.add(essenceOf(placed.whole()), "existingCase");
   const copyOf = (text: string): CopyOf | undefined => (isInPrompt(text) ? "promptExample" : known.find(text)?.of);
   const candidateOf = (testCase: Case): Candidate => {
     const text = essenceOf(testCase);

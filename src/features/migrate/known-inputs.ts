@@ -1,5 +1,5 @@
 import type { Prompt } from "../../core/prompt.ts";
-import type { Case } from "../../suite/case.ts";
+import type { Case, KeptCase } from "../../suite/case.ts";
 import type { Settings } from "../../suite/settings.ts";
 import { promptVariables, variable } from "../../text/template.ts";
 import { plain, shingles } from "./near-copies.ts";
@@ -16,7 +16,7 @@ export const promptsOf = ({ prompt, variants = [], entries }: Settings): Prompt[
 const sentencesOf = (text: string): string[] => text.split(/\n|(?<=[.!?:。])\s/).map(plain);
 
 /** Gives what sets a case apart from others, as plain text: its input and variables, less what most cases say. */
-export function essenceReader(settings: Settings, cases: Case[]): (testCase: Case) => string {
+export function essenceReader(settings: Settings, cases: KeptCase[]): (testCase: Case) => string {
   const sent = [...new Set(promptsOf(settings).flatMap(promptVariables))].filter((name) => name !== "input");
   function textOf(testCase: Case): string {
     const { input = variable("input", testCase), vars = {} } = testCase;
@@ -29,7 +29,7 @@ export function essenceReader(settings: Settings, cases: Case[]): (testCase: Cas
 
   // A wrapper around every input would make all of them near-copies of one another.
   const step = Math.ceil(cases.length / 1000);
-  const texts = new Set(cases.filter((_, at) => at % step === 0).map(textOf));
+  const texts = new Set(cases.filter((_, at) => at % step === 0).map(({ whole }) => textOf(whole())));
   const seen = new Map<string, number>();
   for (const text of texts) {
     for (const sentence of new Set(sentencesOf(text))) seen.set(sentence, (seen.get(sentence) ?? 0) + 1);

@@ -5,10 +5,11 @@ import { ConflictError } from "../../core/errors.ts";
 import type { Report } from "../../core/report.ts";
 import { Hashes } from "../../core/run.ts";
 import type { Entry } from "../../entries/entry.ts";
+import type { Recordings } from "../../entries/recordings.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import type { Store } from "../../store/store.ts";
 import { readTrials } from "../../store/verdicts.ts";
-import type { Case } from "../../suite/case.ts";
+import type { CaseOutline } from "../../suite/case.ts";
 import { freeze } from "../../suite/freeze/freeze.ts";
 import { isCapability } from "../../suite/freeze/order.ts";
 import type { Suite } from "../../suite/load/load.ts";
@@ -85,12 +86,12 @@ interface Archive {
 
 async function archives(
   { cases, caseFiles }: Suite,
-  goes: (testCase: Case) => boolean,
+  goes: (testCase: CaseOutline) => boolean,
   run: string,
 ): Promise<Archive[]> {
   const found: Archive[] = [];
   for (const from of caseFiles) {
-    const going = cases.filter(({ file }) => file === from).map((placed) => goes(placed.case));
+    const going = cases.filter(({ file }) => file === from).map((placed) => goes(placed.outline));
     const { length } = going.filter(Boolean);
     if (length === going.length) found.push({ moved: { from, to: from, cases: length } });
     else if (length > 0) {
@@ -110,9 +111,9 @@ const isCopied = async ({ copy }: Archive): Promise<boolean> =>
 
 /** A recorded entry's outputs for the new set of cases. `sources` gives the id that each was recorded under. */
 function recordedLines({ recorded }: Suite, entry: Entry, sources: Map<string, string>): string {
-  const linesOf = (outputs: Map<string, object>, at: number): string[] =>
+  const linesOf = (outputs: Recordings[number], at: number): string[] =>
     [...sources].flatMap(([id, source]) => {
-      const output = outputs.get(source);
+      const output = outputs.get(source)?.whole();
       return output ? `${JSON.stringify({ id, seed: at + 1, ...output })}\n` : [];
     });
   return (recorded.get(entry.id) ?? []).flatMap(linesOf).join("");
@@ -137,7 +138,7 @@ export async function rebaseline(store: Store, spec: RunSpec, report: Report, su
   }
 
   const variant = report.entries.find(({ id }) => id === winner.id)?.tuning?.chosen ?? null;
-  const goes = (testCase: Case): boolean =>
+  const goes = (testCase: CaseOutline): boolean =>
     previous.model !== winner.model && !isCapability(testCase) && isBoundTo(testCase, previous);
   const roles = { incumbent: named(winner), previous: named(previous), variant };
   const moves = await archives(suite, goes, run);
@@ -152,12 +153,15 @@ export async function rebaseline(store: Store, spec: RunSpec, report: Report, su
   const archived = moves.map(({ moved }) => moved);
   const firstVariant = Math.max(0, snapshot.variants?.findIndex(({ id }) => id === variant) ?? 0);
   const failures = await failuresOf(store, spec, winner, firstVariant);
-  const kept = suite.cases.map((placed) => placed.case).filter((testCase) => !goes(testCase));
-  const recordedAs = new Map(kept.map(({ id }) => [id, id]));
-  const harvestedBefore = new Set(kept.map((each) => each.boundTo === winner.model && each.vars?.harvestedFrom));
+  const kept = suite.cases.filter(({ outline }) => !goes(outline));
+  const recordedAs = new Map(kept.map(({ outline: { id } }) => [id, id]));
+  const harvestedBefore = new Set(
+    kept.map(({ outline, whole }) => outline.boundTo === winner.model && whole().vars?.harvestedFrom),
+  );
   const lines = kept
-    .filter(({ id }) => failures.has(id) && !harvestedBefore.has(id))
-    .map((testCase, at) => {
+    .filter(({ outline: { id } }) => failures.has(id) && !harvestedBefore.has(id))
+    .map((placed, at) => {
+      const testCase = placed.whole();
       const id = `${run}-failure-${at + 1}`;
       recordedAs.set(id, testCase.id);
       const notes = { harvestedFrom: testCase.id, incident: `${failures.get(testCase.id)} in run ${run}` };

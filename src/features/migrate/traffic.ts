@@ -57,10 +57,11 @@ function variablesNeeded({ settings, columns = {} }: Suite): string[] {
 }
 
 const roleOf = (turn: Fields): string => fold(String(fieldOf(turn, "role")));
+const hasInstructions = ({ input }: Case): boolean => Array.isArray(input) && input.some(isInstruction);
+
 /** Whether instructions come from the suite's prompts, and not with each case. */
 const suppliesInstructions = ({ settings, cases }: Suite): boolean =>
-  promptsOf(settings).some(({ system }) => system) &&
-  !cases.some(({ case: { input } }) => Array.isArray(input) && input.some(isInstruction));
+  promptsOf(settings).some(({ system }) => system) && !cases.some((placed) => hasInstructions(placed.whole()));
 
 /** What follows the user's last turn is the incumbent's answer, and the logged instructions are its prompt. */
 function question(input: unknown, dropsInstructions: boolean): unknown {
@@ -88,7 +89,7 @@ export function requestReader(file: string, suite: Suite, shape: TrafficShape): 
   if (shape.label) refuseLoggedAnswer(shape.label);
   const needed = variablesNeeded(suite);
   const dropsInstructions = suppliesInstructions(suite);
-  const needsInput = cases.every((placed) => placed.case.input !== undefined) || needed.length === 0;
+  const needsInput = cases.every((placed) => placed.whole().input !== undefined) || needed.length === 0;
   const names = (given: string | undefined, ...usual: (string | undefined)[]): string[] =>
     given ? [given] : usual.filter((name) => name !== undefined);
   const timeNames = names(shape.time, ...TIME_COLUMNS);

@@ -3,6 +3,7 @@ import { access, constants, readFile, realpath, rm, stat } from "node:fs/promise
 import { InputError, messageOf } from "../../core/errors.ts";
 import type { FileWrite } from "../../files/atomic-write.ts";
 import { writeAtomically } from "../../files/atomic-write.ts";
+import { FILE_LIMITS, megabytes } from "../../files/limits.ts";
 import { FileError } from "../../files/problems.ts";
 import { loadSuite } from "../../suite/load/load.ts";
 
@@ -19,6 +20,10 @@ const BYTE_ORDER_MARK = "\ufeff";
 
 /** The text with its own line ends, which the readers would change. */
 export async function readToEdit(path: string): Promise<{ text: string; edit(text: string): Edit }> {
+  if ((await stat(path)).size > FILE_LIMITS.fileBytes) {
+    const cause = `A file larger than ${megabytes(FILE_LIMITS.fileBytes)} cannot be edited.`;
+    throw new FileError(path, undefined, `${cause} Split it, or make the change by hand. Nothing was written.`);
+  }
   const bytes = await readFile(path);
   if (!isUtf8(bytes) || /\.xlsx$/i.test(path)) {
     const advice = 'Make the change by hand, or save it as UTF-8 text (in Excel, "CSV UTF-8"). Nothing was written.';

@@ -1,12 +1,16 @@
+import { RecordedOutput } from "../../core/reply.ts";
 import type { Verdict } from "../../core/trial.ts";
-import { readChunk, readRecorded } from "../../store/blobs.ts";
+import { blobLender } from "../../store/shared-blobs.ts";
 import type { Shard } from "../../store/store.ts";
 import { readVerdicts } from "../../store/verdicts.ts";
-import { CHUNK_ROWS, type Row } from "../../suite/snapshot.ts";
+import { CHUNK_ROWS, type KeptRow, Row } from "../../suite/snapshot.ts";
 import type { LaneState } from "../state.ts";
 import { openReplies, type ViaBatch } from "./reply-sources.ts";
 import type { Round } from "./round.ts";
 import { runTrial } from "./trial.ts";
+
+const borrowRows = blobLender(Row, ({ id }) => ({ id }));
+const borrowOutputs = blobLender(RecordedOutput, ({ row }) => ({ row }));
 
 const isPassingFault = ({ invalid }: Verdict): boolean =>
   invalid?.failure === "transient" || invalid?.failure === "unreachable";
@@ -20,9 +24,9 @@ function isDue(state: LaneState, verdict: Verdict): boolean {
 }
 
 export interface ShardTrials {
-  due: [index: number, row: Row][];
+  due: [index: number, row: KeptRow][];
   /** Runs one trial and stores its verdict. Throws `Paused` if it must wait for a later round. */
-  run(index: number, row: Row): Promise<void>;
+  run(index: number, row: KeptRow): Promise<void>;
   close(): void;
 }
 
@@ -53,17 +57,22 @@ export async function openShardTrials(
   const first = shard.chunk * CHUNK_ROWS;
   if (finished.size >= Math.min(to, first + CHUNK_ROWS) - Math.max(from, first)) return undefined;
 
-  const due = (await readChunk(store, snapshot, shard.chunk)).filter(
-    ([index]) => isInLane(index) && !finished.has(index),
-  );
   const replies = await openReplies(round, shard, viaBatch);
-  const recorded = new Map((await readRecorded(store, entry, shard)).map((output) => [output.row, output]));
+  const rows = await borrowRows(store, snapshot.chunks[shard.chunk]);
+  const outputs = await borrowOutputs(store, entry.recorded?.[seed - 1]?.[shard.chunk]).catch((error: unknown) => {
+    rows.release();
+    throw error;
+  });
+  const due = rows.lines
+    .map((row, at): [number, KeptRow] => [first + at, row])
+    .filter(([index]) => isInLane(index) && !finished.has(index));
+  const recorded = new Map(outputs.lines.map((output) => [output.outline.row, output]));
   const verdicts = store.verdicts(shard);
   return {
     due,
     async run(index, row) {
       const verdict = await runTrial(
-        { snapshot, entry, seed, index, row, variant, recorded: recorded.get(index) },
+        { snapshot, entry, seed, index, row: row.whole(), variant, recorded: recorded.get(index)?.whole() },
         replies.get,
       );
       if (verdict.invalid) verdict.invalid.attempt = state.attempt;
@@ -76,6 +85,8 @@ export async function openShardTrials(
     close() {
       replies.close();
       verdicts.close();
+      rows.release();
+      outputs.release();
     },
   };
 }

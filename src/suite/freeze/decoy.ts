@@ -5,7 +5,7 @@ import { GraderError } from "../../grading/grader-error.ts";
 import { conversation } from "../../text/conversation.ts";
 import { gradersOf } from "../case.ts";
 import type { Settings } from "../settings.ts";
-import type { Row, Snapshot } from "../snapshot.ts";
+import type { KeptRow, Row, Snapshot } from "../snapshot.ts";
 
 /** Cases are shuffled, so the first few stand for all. */
 const CASES_TRIED = 40;
@@ -35,8 +35,8 @@ async function passes(graders: Grader[], row: Row, output: string): Promise<bool
 }
 
 /** The decoy that the graders pass most often on these capability cases, if they pass any. */
-export async function bestDecoy(settings: Settings, capability: Row[]): Promise<Snapshot["decoy"]> {
-  const rows = capability.slice(0, CASES_TRIED);
+export async function bestDecoy(settings: Settings, capability: KeptRow[]): Promise<Snapshot["decoy"]> {
+  const rows = capability.slice(0, CASES_TRIED).map((row) => row.whole());
   let best: Snapshot["decoy"];
   for (const [what, replyTo] of Object.entries(DECOYS)) {
     let passed = 0;

@@ -1,5 +1,5 @@
 import { isChallenger } from "../../core/entry.ts";
-import { hashOf, sha256 } from "../../core/hash.ts";
+import { hashOf } from "../../core/hash.ts";
 import { MOST_ANSWER_CHARS } from "../../core/limits.ts";
 import type { Model, Price } from "../../core/model.ts";
 import { KIND_NAMES, kindOf } from "../../entries/entry.ts";
@@ -9,8 +9,9 @@ import { providerHint } from "../../providers/lookup.ts";
 import { quoted } from "../../text/abridge.ts";
 import type { Suite } from "../load/load.ts";
 import type { Settings } from "../settings.ts";
-import { CHUNK_ROWS, type Frozen, type FrozenEntry, type Row } from "../snapshot.ts";
+import { CHUNK_ROWS, type Frozen, type FrozenEntry, type KeptRow } from "../snapshot.ts";
 import { needsJudge } from "../validate/cases.ts";
+import { blobName } from "./blob.ts";
 import { bestDecoy } from "./decoy.ts";
 import { entryHash, hashesOf, judgeHashOf } from "./fingerprint.ts";
 import { orderRows } from "./order.ts";
@@ -19,46 +20,52 @@ type PriceOf = (model: Model) => Promise<Price | undefined>;
 
 const MOST_ANSWERS = 100;
 const CASES_SAMPLED = 24;
-function answerSetOf(rows: Row[]): string[] | undefined {
-  const answers = [...new Set(rows.flatMap(({ expected }) => expected ?? []))];
-  return answers.length <= MOST_ANSWERS && answers.every(({ length }) => length <= MOST_ANSWER_CHARS)
-    ? answers
-    : undefined;
+
+function answerSetOf(rows: KeptRow[]): string[] | undefined {
+  const answers = new Set<string>();
+  for (const row of rows) {
+    for (const answer of [row.whole().expected ?? []].flat()) {
+      if (answer.length > MOST_ANSWER_CHARS || answers.add(answer).size > MOST_ANSWERS) return undefined;
+    }
+  }
+  return [...answers];
 }
 
 /** Fixes all that a run depends on, before any output exists. The same suite always gives the same snapshot. */
 export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
-  const cases = suite.cases.map((placed) => placed.case);
-  const judge = needsJudge(suite.settings, cases) ? suite.settings.judge : undefined;
+  const { cases } = suite;
+  const outlines = cases.map(({ outline }) => outline);
+  const judge = needsJudge(suite.settings, outlines) ? suite.settings.judge : undefined;
   const settings = await priced({ ...suite, settings: { ...suite.settings, judge } }, priceOf);
   const { ordered, rows, looks } = orderRows(settings, cases);
 
-  const writers = new Map<string, () => string>();
-  /** Names a blob for each chunk of rows. Its text is made again when it is asked for, rather than kept. */
-  const blobsOf = (record: (row: Row, index: number) => object | undefined): string[] =>
+  const writers = new Map<string, () => Iterable<string>>();
+  /** Names a blob for each chunk of rows. Its lines are made again when they are asked for, rather than kept. */
+  const blobsOf = (recordOf: (row: KeptRow, index: number) => object | undefined): string[] =>
     Array.from({ length: Math.ceil(ordered.length / CHUNK_ROWS) }, (_, chunk) => {
       const start = chunk * CHUNK_ROWS;
-      const write = (): string =>
-        ordered
-          .slice(start, start + CHUNK_ROWS)
-          .flatMap((row, offset) => record(row, start + offset) ?? [])
-          .map((line) => `${JSON.stringify(line)}\n`)
-          .join("");
-      const name = sha256(write());
-      writers.set(name, write);
+      function* lines(): Iterable<string> {
+        for (const [offset, row] of ordered.slice(start, start + CHUNK_ROWS).entries()) {
+          const record = recordOf(row, start + offset);
+          if (record) yield `${JSON.stringify(record)}\n`;
+        }
+      }
+      const name = blobName(lines());
+      writers.set(name, lines);
       return name;
     });
 
   const entries = settings.entries.map((entry): FrozenEntry => {
     const recorded = suite.recorded.get(entry.id)?.map((outputs) =>
-      blobsOf(({ id }, row) => {
-        const recording = outputs.get(id);
-        return recording && { row, ...recording };
+      blobsOf(({ outline }, row) => {
+        const recording = outputs.get(outline.id);
+        return recording && { row, ...recording.whole() };
       }),
     );
     return { ...entry, recorded, hash: entryHash({ ...entry, recorded }, ordered) };
   });
   const capability = ordered.slice(rows.tuning + rows.regression);
+  const sample = capability.slice(0, CASES_SAMPLED).map((row) => row.whole());
   const mayWinWithinMargin = settings.decision.margin > 0 && entries.some(isChallenger);
   const hashes = hashesOf(settings, cases, ordered);
   return {
@@ -67,11 +74,11 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
       ...settings,
       entries,
       rows,
-      chunks: blobsOf((row) => row),
+      chunks: blobsOf((row) => row.whole()),
       looks,
       labels: answerSetOf(ordered),
       decoy: mayWinWithinMargin ? await bestDecoy(settings, capability) : undefined,
-      caseSample: capability.slice(0, CASES_SAMPLED).map(({ input, vars }) => hashOf([input, vars]).slice(0, 8)),
+      caseSample: sample.map(({ input, vars }) => hashOf([input, vars]).slice(0, 8)),
       gradingVersion: GRADING_VERSION,
       hashes,
       judgeHash: judgeHashOf(settings),
@@ -79,7 +86,7 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
     },
     rows: ordered,
     *blobs() {
-      for (const [name, write] of writers) yield [name, write()];
+      for (const [name, lines] of writers) yield [name, [...lines()].join("")];
     },
   };
 }

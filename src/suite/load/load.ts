@@ -6,7 +6,9 @@ import { isFields } from "../../core/fields.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { type Recordings, readRecordings } from "../../entries/recordings.ts";
+import { FILE_LIMITS } from "../../files/limits.ts";
 import { FileError, Problems } from "../../files/problems.ts";
+import { Spool } from "../../files/spool.ts";
 import { readText } from "../../files/text.ts";
 import { readDocument } from "../../files/yaml.ts";
 import type { Grader } from "../../grading/grader.ts";
@@ -64,27 +66,29 @@ export async function loadSuite(file: string): Promise<Suite> {
     .flatMap((name, index) => pathFrom(at("cases", index), name, problems) ?? []);
   const sent = (draft.variants ?? [draft.prompt]).flatMap(promptVariables);
   const graders = [...draft.graders, draft.escalation].filter((grader) => grader !== undefined);
-  const cases = draft.isFaulty("columns")
-    ? []
-    : await gatherCases(caseFiles, draft.columns ?? {}, sent, problems, graders);
+  const spool = new Spool();
+  const gathering = { columns: draft.columns ?? {}, sent, graders, spool, maxBytes: FILE_LIMITS.spooledBytes };
+  const cases = draft.isFaulty("columns") ? [] : await gatherCases(caseFiles, gathering, problems);
   const whole = cases.length > 0 && problems.count === before;
 
   const check = caseChecker(draft);
-  for (const { case: testCase, ...place } of cases) {
-    for (const grader of testCase.graders ?? []) await prepare(grader, place);
-    for (const message of check(testCase)) problems.add({ ...place, message });
+  for (const placed of cases) {
+    const place = { file: placed.file, line: placed.line };
+    for (const grader of placed.outline.graders ?? []) await prepare(grader, place);
+    for (const message of check(placed.whole())) problems.add({ ...place, message });
   }
-  const bare = cases.map((placed) => placed.case);
-  report(judgeMistakes(draft, bare));
-  if (whole) report(coverageMistakes(draft, bare));
+  const outlines = cases.map(({ outline }) => outline);
+  report(judgeMistakes(draft, outlines));
+  if (whole) report(coverageMistakes(draft, cases));
 
-  const ids = whole ? new Set(bare.map(({ id }) => id)) : undefined;
-  const toolCalls = useOfToolCalls([...graders, ...bare.flatMap((testCase) => testCase.graders ?? [])]);
+  const ids = whole ? new Set(outlines.map(({ id }) => id)) : undefined;
+  const toolCalls = useOfToolCalls([...graders, ...outlines.flatMap((testCase) => testCase.graders ?? [])]);
   const recorded = new Map<string, Recordings>();
   for (const [index, entry] of draft.entries.entries()) {
     if (!entry?.outputs || !("outputs" in kindOf(entry).keys)) continue;
     const path = pathFrom(at("entries", index, "outputs"), entry.outputs, problems);
-    if (path) recorded.set(entry.id, await readRecordings(path, draft.seeds ?? LIMITS.seeds, ids, problems, toolCalls));
+    const reading = { seeds: draft.seeds ?? LIMITS.seeds, ids, toolCalls, spool };
+    if (path) recorded.set(entry.id, await readRecordings(path, reading, problems));
   }
 
   problems.throwIfAny();

@@ -1,52 +1,57 @@
-import { InputError } from "../../core/errors.ts";
 import { fold } from "../../core/fields.ts";
 import { byText, canonical, hashOf } from "../../core/hash.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { FileError, Problems } from "../../files/problems.ts";
 import { readRows } from "../../files/rows.ts";
+import { Spool } from "../../files/spool.ts";
 import type { Grader } from "../../grading/grader.ts";
 import { quoted } from "../../text/abridge.ts";
 import { variable } from "../../text/template.ts";
-import type { Case } from "../case.ts";
+import { type Case, type KeptCase, outlineOf } from "../case.ts";
 import type { Columns } from "../settings.ts";
 import { caseOf } from "./normalise-case.ts";
 
-export interface PlacedCase {
-  case: Case;
+export interface PlacedCase extends KeptCase {
   file: string;
   line: number;
 }
 
-/** The cases of one file. Throws one `InputError` with all its mistakes. */
-export async function readCases(path: string, columns: Columns = {}): Promise<PlacedCase[]> {
-  const problems = new Problems();
-  const cases = await gatherCases([path], columns, [], problems);
-  problems.throwIfAny();
-  return cases;
+interface Gathering {
+  columns: Columns;
+  /** The variables that the suite's prompts use. */
+  sent: string[];
+  graders?: Grader[];
+  spool: Spool;
+  maxBytes?: number;
 }
 
-/** The sound cases of these files. `sent` names the variables that the suite's prompts use. */
+/** The cases of one file, all in memory. Throws one `InputError` with all its mistakes. */
+export async function readCases(path: string, columns: Columns = {}): Promise<Case[]> {
+  const problems = new Problems();
+  const cases = await gatherCases([path], { columns, sent: [], spool: new Spool(Infinity) }, problems);
+  problems.throwIfAny();
+  return cases.map((placed) => placed.whole());
+}
+
+/** The sound cases of these files. Each file is read once, so that all later steps see the same cases. */
 export async function gatherCases(
   files: string[],
-  columns: Columns,
-  sent: string[],
+  { columns, sent, graders, spool, maxBytes }: Gathering,
   problems: Problems,
-  graders?: Grader[],
 ): Promise<PlacedCase[]> {
   const cases: PlacedCase[] = [];
   for (const file of files) {
     await problems.catching(async () => {
       const before = cases.length + problems.count;
-      for await (const { line, fields, ...gaps } of readRows(file, { onProblem: (problem) => problems.add(problem) })) {
+      const rows = readRows(file, { maxBytes, onProblem: (problem) => problems.add(problem) });
+      for await (const { line, fields, ...gaps } of rows) {
         if (cases.length === LIMITS.cases) {
           throw new FileError(file, line, `A suite holds at most ${LIMITS.cases} cases. Take a sample.`);
         }
-        try {
-          cases.push({ case: caseOf(fields, columns, { sent, graders, ...gaps }), file, line });
-        } catch (error) {
-          if (!(error instanceof InputError)) throw error;
-          problems.add({ file, line, message: error.message });
-        }
+        const testCase = problems.inRow(file, line, () => caseOf(fields, columns, { sent, graders, ...gaps }));
+        if (!testCase) continue;
+        const { outline, whole } = spool.keep(testCase, outlineOf);
+        cases.push({ outline, whole, file, line });
       }
       if (cases.length + problems.count === before) throw new FileError(file, undefined, "The file holds no cases.");
     });
@@ -65,14 +70,17 @@ function derivedId(testCase: Case, sent: string[]): string {
 
 /** Rows that ask the same are numbered in an order of their own, and form a cluster, as they are not independent. */
 function deriveIds(cases: PlacedCase[], sent: string[]): void {
-  const groups = new Map<string, Case[]>();
-  for (const { case: testCase } of cases) {
-    if (testCase.id !== "") continue;
-    const id = derivedId(testCase, sent);
-    if (!groups.get(id)?.push(testCase)) groups.set(id, [testCase]);
+  const groups = new Map<string, PlacedCase[]>();
+  for (const placed of cases) {
+    if (placed.outline.id !== "") continue;
+    const id = derivedId(placed.whole(), sent);
+    if (!groups.get(id)?.push(placed)) groups.set(id, [placed]);
   }
   for (const [id, twins] of groups) {
-    const keyed = twins.map((twin) => ({ twin, key: twins.length > 1 ? canonical(twin) : "" }));
+    const keyed = twins.map(({ outline, whole }) => ({
+      twin: outline,
+      key: twins.length > 1 ? canonical(whole()) : "",
+    }));
     for (const [index, { twin }] of keyed.sort((a, b) => byText(a.key, b.key)).entries()) {
       twin.id = index === 0 ? id : `${id}-${index + 1}`;
       if (twins.length > 1) twin.cluster ??= id;
@@ -84,14 +92,14 @@ function checkIds(cases: PlacedCase[], problems: Problems): void {
   const firsts = new Map<string, PlacedCase>();
   for (const placed of cases) {
     const { file, line } = placed;
-    const first = firsts.get(placed.case.id);
-    if (!first) firsts.set(placed.case.id, placed);
+    const first = firsts.get(placed.outline.id);
+    if (!first) firsts.set(placed.outline.id, placed);
     else {
       const where = first.file === file ? `line ${first.line}` : `${first.file}:${first.line}`;
       problems.add({
         file,
         line,
-        message: `Duplicate id ${quoted(first.case.id)}, first used at ${where}. Change one.`,
+        message: `Duplicate id ${quoted(first.outline.id)}, first used at ${where}. Change one.`,
       });
     }
   }

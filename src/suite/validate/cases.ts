@@ -9,7 +9,7 @@ import { undeclaredTool } from "../../grading/mistakes.ts";
 import { quoted } from "../../text/abridge.ts";
 import { didYouMean } from "../../text/spelling.ts";
 import { promptVariables, variable, variablesOf } from "../../text/template.ts";
-import type { Case } from "../case.ts";
+import type { Case, CaseOutline, KeptCase } from "../case.ts";
 import { isCapability, unitOf } from "../freeze/order.ts";
 import type { Draft } from "../load/draft.ts";
 import type { Columns } from "../settings.ts";
@@ -96,10 +96,10 @@ export function caseChecker(draft: Draft): (testCase: Case) => string[] {
   };
 }
 
-export const needsJudge = ({ graders }: Pick<Draft, "graders">, cases: Case[]): boolean =>
+export const needsJudge = ({ graders }: Pick<Draft, "graders">, cases: CaseOutline[]): boolean =>
   graders.some((grader) => grader && asksJudge(grader)) || cases.some((testCase) => testCase.graders?.some(asksJudge));
 
-export function* judgeMistakes(draft: Draft, cases: Case[]): Generator<Mistake> {
+export function* judgeMistakes(draft: Draft, cases: CaseOutline[]): Generator<Mistake> {
   if (!needsJudge(draft, cases)) return;
   const index = draft.graders.findIndex((grader) => grader && asksJudge(grader));
   const path = index < 0 ? ["cases"] : ["graders", index];
@@ -110,8 +110,8 @@ export function* judgeMistakes(draft: Draft, cases: Case[]): Generator<Mistake> 
 }
 
 /** Mistakes of the cases as a whole. */
-export function* coverageMistakes(draft: Draft, cases: Case[]): Generator<Mistake> {
-  const capability = cases.filter(isCapability);
+export function* coverageMistakes(draft: Draft, cases: KeptCase[]): Generator<Mistake> {
+  const capability = cases.map(({ outline }) => outline).filter(isCapability);
   if (capability.length === 0) {
     yield { path: ["cases"], message: "There are no capability cases, and only they can decide. Add some." };
   } else if (draft.variants && new Set(capability.map(unitOf)).size < 2) {
@@ -143,12 +143,12 @@ export function* coverageMistakes(draft: Draft, cases: Case[]): Generator<Mistak
 }
 
 /** A misspelt column of kinds or clusters would otherwise change the decision unseen. */
-function* columnMistakes({ columns = {} }: Draft, cases: Case[]): Generator<Mistake> {
+function* columnMistakes({ columns = {} }: Draft, cases: KeptCase[]): Generator<Mistake> {
   for (const [field, column] of Object.entries(columns) as [keyof Columns, string][]) {
     const filled = (testCase: Case): boolean =>
       (field !== "id" && testCase[field] !== undefined) || variable(column, testCase) !== undefined;
-    if (fold(column) === fold(field) || cases.some(filled)) continue;
-    const hint = didYouMean(column, Object.keys(cases[0]?.vars ?? {}));
+    if (fold(column) === fold(field) || cases.some(({ whole }) => filled(whole()))) continue;
+    const hint = didYouMean(column, Object.keys(cases[0]?.whole().vars ?? {}));
     yield { path: ["columns", field], message: `No case has a value in the column ${quoted(column)}.${hint}` };
   }
 }
