@@ -18,6 +18,7 @@ export interface Access {
 const records = (collection: string): string => `records/${collection}`;
 const RUNS = records(collections.runs);
 const LEDGERS = records(collections.ledger("*"));
+const BATCHES = records(collections.batches("*"));
 const QUOTAS = records(collections.quotas);
 const LOOKS = records(collections.looks("*"));
 const VERDICTS = "verdicts/*";
@@ -28,13 +29,14 @@ export const ACCESS = {
   preflight: {
     get: ["plans", "blobs", "transcripts"],
     put: ["transcripts"],
+    read: [BATCHES],
     write: [LEDGERS, QUOTAS, VERDICTS],
     keys: true,
   },
   work: {
     get: ["plans", "blobs", "transcripts"],
     put: ["transcripts"],
-    write: [LEDGERS, QUOTAS, VERDICTS, records(collections.batches("*"))],
+    write: [LEDGERS, QUOTAS, VERDICTS, BATCHES],
     keys: true,
   },
   aggregate: {

@@ -2,6 +2,7 @@ import { isChallenger } from "../core/entry.ts";
 import { isSimulated } from "../core/model.ts";
 import type { Calibration, Report } from "../core/report.ts";
 import type { Halt } from "../core/run.ts";
+import type { Spending } from "../core/spending.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { type Compared, compare, type Evidence, type Fault, samePair } from "./decision/compare.ts";
 import { type Decided, decide } from "./decision/decide.ts";
@@ -12,6 +13,7 @@ import { faultsOf } from "./findings/faults.ts";
 import { gravestFirst } from "./findings/finding.ts";
 import { protocolFindings } from "./findings/protocol.ts";
 import { replyFindings } from "./findings/replies.ts";
+import { spendingFindings } from "./findings/spending.ts";
 import { recommendation } from "./recommendation/recommendation.ts";
 import type { Results } from "./results/results.ts";
 import { changesSince } from "./summary/changes.ts";
@@ -29,6 +31,7 @@ export interface AnalysisInput {
   /** The run that this one repeats, regrades or adds to. */
   earlier?: { run: string; results: Results; decision?: Pick<Report["decision"], "outcome" | "entry"> | null };
   calibration?: Calibration | null;
+  spending?: Spending;
 }
 
 /** Those that decide, then the exploratory ones: the other slices, and the winner against the other challengers. */
@@ -63,13 +66,13 @@ function promptEffects({ results, schedule: { tunings } }: RunView): Report["pro
 }
 
 /** Verdicts in, report out. */
-export function analyse({ spec, createdAt, halt, results, calibration, ...input }: AnalysisInput): Report {
+export function analyse({ spec, createdAt, halt, results, calibration, spending, ...input }: AnalysisInput): Report {
   const { snapshot, origin } = spec;
   const view = viewOf(spec.id, results);
   const earlier = input.earlier && viewOf(input.earlier.run, input.earlier.results);
   const { complete, looks } = view.schedule;
 
-  const faults = faultsOf(view, halt, earlier && origin.kind === "add" ? servedJudges(earlier) : []);
+  const faults = faultsOf(view, halt, earlier && origin.kind === "add" ? servedJudges(earlier) : [], spending);
   const voided = new Map<number, Fault>();
   for (const entry of results.entries()) {
     const fault = faults.voidings.find((each) => each.entry === null || each.entry === entry);
@@ -83,7 +86,7 @@ export function analyse({ spec, createdAt, halt, results, calibration, ...input 
     const standing = decided.standings.find((each) => each.entry === entry);
     return entryReport(view, entry, "late" in origin && origin.late.includes(id), standing);
   });
-  const method = methodOf(view, spec, calibration ?? null);
+  const method = methodOf(view, spec, calibration ?? null, spending);
   const simulated = entries.some((entry) => entry.simulated) || isSimulated(snapshot.judge?.model ?? "");
   const voiding = [
     ...decided.voids,
@@ -104,6 +107,7 @@ export function analyse({ spec, createdAt, halt, results, calibration, ...input 
     ...faults.findings,
     ...replyFindings(view, comparisons, voiding),
     ...contextFindings(view, decided, origin, earlier),
+    ...(spending ? spendingFindings(snapshot, spending) : []),
     ...protocolFindings(snapshot, results.cases, calibration),
   ];
   return {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { RunId } from "../core/ids.ts";
 import { Report } from "../core/report.ts";
 import { Run } from "../core/run.ts";
+import { Wait } from "../core/wait.ts";
 import { Settings } from "../suite/settings.ts";
 
 export const RunSummary = Run.omit({ version: true, holder: true });
@@ -76,7 +77,15 @@ export const ROUTES = {
       progress: z.object({
         done: z.int().describe("Trials with a verdict."),
         planned: z.int(),
-        spentUsd: z.number().describe("Against the budget: a call whose reply was lost counts at its worst case."),
+        spentUsd: z.number().describe("All that counts against the budget: what was billed, and what is presumed."),
+        billedUsd: z.number(),
+        presumedUsd: z.number().describe("For replies that were lost, or that stated no usage."),
+        waits: z.array(
+          Wait.extend({
+            entry: z.string().nullable().describe("Null for the judge."),
+            until: z.string().describe("When it tries again, as an ISO time."),
+          }),
+        ),
       }),
     }),
   },

@@ -61,7 +61,7 @@ export async function openLabeller(
         unfinished: `Only ${count(cases.length)} of ${plural(inputs.length, "input")} got a label that the graders can use, so no set was written. ${next}. With the same model and prompt, no label is paid for twice.`,
       };
     }
-    const { spentUsd } = await readProgress(store, id);
-    return { cases, unlabelled, model: incumbentOf(frozen.snapshot).model, run: id, costUsd: spentUsd };
+    const { billedUsd } = await readProgress(store, id);
+    return { cases, unlabelled, model: incumbentOf(frozen.snapshot).model, run: id, costUsd: billedUsd };
   };
 }

@@ -20,6 +20,8 @@ export interface Observer {
   begins?(spec: RunSpec, resumed: boolean): void;
   /** The deployed stack has the run, which now goes on without this process. */
   handedOver?(): void;
+  /** The run's last process is silent, and is waited for until then, in epoch milliseconds. */
+  awaitsHolder?(until: number): void;
   progress?(progress: Progress): void;
   /** However it ended. */
   ended?(): void;
@@ -75,7 +77,9 @@ export async function resume(
   const spec = await readSpec(backend.store, id);
   await checkKeys(backend, spec);
   observer.begins?.(spec, true);
-  return follow(backend, spec, observer, () => resumeRun(backend.store, backend.runner, id, resumption));
+  return follow(backend, spec, observer, () =>
+    resumeRun(backend.store, backend.runner, id, { ...resumption, onWait: observer.awaitsHolder }),
+  );
 }
 
 const identityOf = ({ snapshot, origin, batch }: RunSpec): string =>

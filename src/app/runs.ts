@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import type { Backend } from "./backend.ts";
 
 export { cancelRun, newRunId, resumeRun } from "../pipeline/control.ts";
-export { readProgress } from "../pipeline/progress.ts";
+export { type Progress, readProgress } from "../pipeline/progress.ts";
 export type { Runner, Services } from "../pipeline/services.ts";
 export { listRuns, readReport, readRun } from "../store/runs.ts";
 

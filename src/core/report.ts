@@ -231,7 +231,10 @@ export const Report = z.object({
       })
       .nullable(),
     budgetUsd: known,
+    /** What the stored replies were billed. */
     costUsd: known,
+    /** Counted against the budget besides, for replies that were lost or stated no usage. Absent from an older report. */
+    presumedUsd: z.number().optional(),
   }),
 });
 export type Report = z.infer<typeof Report>;

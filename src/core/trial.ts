@@ -19,6 +19,8 @@ export const Transcript = z.object({
   stalled: z.boolean().optional(),
   retries: z.int(),
   at: z.string(),
+  /** What its lane had been billed by then, from which the ledger is put right after a crash. */
+  totals: z.object({ lease: z.string(), spent: z.int(), presumed: z.int() }).optional(),
 });
 export type Transcript = z.infer<typeof Transcript>;
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { moneyUsed } from "../analysis/findings/spending.ts";
 import { ConflictError, InputError } from "../core/errors.ts";
 import { canonical } from "../core/hash.ts";
 import { type Halt, Run } from "../core/run.ts";
@@ -9,8 +10,9 @@ import { RunSpec } from "../store/run-spec.ts";
 import { readReport, readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import type { Snapshot } from "../suite/snapshot.ts";
-import { editLedger, haltRun, readLedger, SupersededError, spentOf, sumOverLanes } from "./ledger.ts";
+import { editLedger, haltRun, readLedger, SupersededError, spendingOf, sumOverLanes } from "./ledger.ts";
 import { withEarlierLooks } from "./looks-taken.ts";
+import { repriceLedger } from "./reprice-ledger.ts";
 import { revised } from "./revise.ts";
 import type { Runner } from "./services.ts";
 import type { Attempt } from "./state.ts";
@@ -33,6 +35,16 @@ export const updateRun = (store: Store, attempt: Attempt, change: Partial<Run>):
 export const isWorking = async (runner: Runner, run: Run): Promise<boolean> =>
   run.status === "running" && runner.isAlive(run.holder);
 
+/** Told until when a process that may have died is waited for, in epoch milliseconds. */
+export type OnWait = (until: number) => void;
+
+/** The run as it stands once a process that has fallen silent has been waited out. */
+async function afterSilence(store: Store, runner: Runner, id: string, onWait: OnWait = () => {}): Promise<Run> {
+  const { status, holder } = await readRun(store, id);
+  if (status === "running") await runner.waitOut?.(holder, onWait);
+  return readRun(store, id);
+}
+
 const atWork = (id: string): ConflictError =>
   new ConflictError(`Run ${id} is being worked already. Wait for it, or stop it with \`bakeoff cancel ${id}\`.`);
 
@@ -41,6 +53,7 @@ export interface Resumption {
   budgetUsd?: number;
   /** The same suite as it is now, for its prices and concurrency. */
   now?: Snapshot;
+  onWait?: OnWait;
 }
 
 /** Of two callers that saw the same record, one gets the next attempt. */
@@ -49,7 +62,7 @@ async function launch(
   runner: Runner,
   spec: RunSpec,
   seen: Run | undefined,
-  { budgetUsd, now }: Resumption = {},
+  { budgetUsd, now, halt }: Resumption & { halt?: Halt } = {},
 ): Promise<void> {
   const { id, snapshot, origin } = spec;
   const next = revised(spec, now);
@@ -74,9 +87,13 @@ async function launch(
     if (run?.attempt !== seen?.attempt && run?.holder !== claimed.holder) throw atWork(id);
     return run?.holder === claimed.holder ? run : claimed;
   });
+  const isRevised = next.revisions !== spec.revisions;
+  if (isRevised && next.revisions?.at(-1)?.includes("prices"))
+    await repriceLedger(store, attempt, next, claimed.createdAt);
   if (next !== spec) await store.files.put(keys.spec(id), JSON.stringify(next));
   await editLedger(store, attempt, (ledger) => {
-    if (next.revisions !== spec.revisions) ledger.uncounted = -sumOverLanes(ledger, ({ done }) => done);
+    ledger.halt ??= halt ?? null;
+    if (isRevised) ledger.uncounted = -sumOverLanes(ledger, ({ done }) => done);
     const cap = budgetUsd ?? (ledger.cap ? undefined : snapshot.budgetUsd);
     if (cap !== undefined) ledger.cap = Math.round(cap * MICROS_PER_USD);
   });
@@ -113,24 +130,29 @@ async function staysAsItIs(store: Store, run: Run, spec: RunSpec, now?: Snapshot
 
 /** Runs what is missing, and retries provider and judge errors. */
 export async function resumeRun(store: Store, runner: Runner, id: string, resumption: Resumption = {}): Promise<void> {
-  const { budgetUsd, now } = resumption;
-  const run = await readRun(store, id);
+  const { budgetUsd, now, onWait } = resumption;
+  const run = await afterSilence(store, runner, id, onWait);
   if (await isWorking(runner, run)) throw atWork(id);
-  const spentUsd = spentOf(await readLedger(store, id)) / MICROS_PER_USD;
-  if (budgetUsd !== undefined && budgetUsd < spentUsd) {
+  const spending = spendingOf(await readLedger(store, id));
+  // A corrected price may bring what was used down.
+  if (budgetUsd !== undefined && !now && budgetUsd < spending.billedUsd + spending.presumedUsd - spending.doubtfulUsd) {
     throw new InputError(
-      `The budget is a cap on the whole run, which has used $${spentUsd} already. Give more than that.`,
+      `The budget is a cap on the whole run, which has used ${moneyUsed(spending)}. Give more than that.`,
     );
   }
   const spec = await readSpec(store, id);
   if (!(await staysAsItIs(store, run, spec, now))) await launch(store, runner, spec, run, resumption);
 }
 
-/** Workers store their replies in flight, and the run reports what it has. */
-export async function cancelRun(store: Store, runner: Runner, id: string): Promise<void> {
-  const run = await readRun(store, id);
+/** Workers store their replies in flight and cancel their batches, and the run reports what it has. */
+export async function cancelRun(store: Store, runner: Runner, id: string, onWait?: OnWait): Promise<void> {
+  const hasBatches = Object.keys((await readLedger(store, (await readRun(store, id)).id)).openBatches).length > 0;
+  const run = await (hasBatches ? afterSilence(store, runner, id, onWait) : readRun(store, id));
+  const working = await isWorking(runner, run);
+  // Only a step has the providers' keys, so an attempt that is cancelled from the start does the cancelling.
+  if (hasBatches && !working) return launch(store, runner, await readSpec(store, id), run, { halt: CANCELLED });
   if (run.status !== "running") throw new ConflictError(`Run ${id} is not running: it has ${run.status}.`);
   const attempt = { run: id, attempt: run.attempt };
   await haltRun(store, attempt, CANCELLED);
-  if (!(await isWorking(runner, run))) await updateRun(store, attempt, { status: "stopped", halt: CANCELLED });
+  if (!working) await updateRun(store, attempt, { status: "stopped", halt: CANCELLED });
 }

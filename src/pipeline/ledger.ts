@@ -1,4 +1,6 @@
 import type { Halt } from "../core/run.ts";
+import type { Spending } from "../core/spending.ts";
+import { MICROS_PER_USD } from "../core/trial.ts";
 import { sum } from "../stats/sum.ts";
 import { collections } from "../store/keys.ts";
 import type { LaneAccount } from "../store/ledger.ts";
@@ -24,16 +26,26 @@ const EMPTY: Ledger = {
   lanes: {},
   openBatches: {},
   spentOnBatches: 0,
+  presumedOnBatches: 0,
+  bills: {},
+  waits: {},
 };
 
 export const readLedger = async (store: Store, run: string): Promise<Ledger> =>
   (await store.records.get(collections.ledger(run), "ledger", Ledger)) ?? EMPTY;
 
+function beginAttempt(ledger: Ledger, attempt: number): void {
+  for (const account of ledger.halt?.reason === "budget" ? Object.values(ledger.lanes) : []) {
+    Object.assign(account, { presumed: account.presumed - account.doubtful, doubtful: 0 });
+  }
+  Object.assign(ledger, { attempt, halt: null, waits: {} });
+}
+
 /** `edit` changes the ledger in place. A later attempt's first write clears the earlier one's halt. */
 export const editLedger = (store: Store, { run, attempt }: Attempt, edit: (ledger: Ledger) => void): Promise<Ledger> =>
   store.records.update(collections.ledger(run), "ledger", Ledger, (stored = EMPTY) => {
     const ledger = structuredClone(stored);
-    if (ledger.attempt < attempt) Object.assign(ledger, { attempt, halt: null });
+    if (ledger.attempt < attempt) beginAttempt(ledger, attempt);
     edit(ledger);
     return ledger;
   });
@@ -51,18 +63,25 @@ export const haltRun = (store: Store, attempt: Attempt, halt: Halt): Promise<Led
     if (!isOver(ledger, attempt)) ledger.halt = halt;
   });
 
-/** Ends the leases of workers that are gone. Their calls in flight may have been billed, so what they held is spent. */
-export function forfeitLeases(ledger: Ledger, endingBefore: number): void {
-  for (const account of Object.values(ledger.lanes)) {
-    if (!account.lease || account.lease.until >= endingBefore) continue;
-    Object.assign(account, { spent: account.spent + account.held, held: 0, lease: null });
-  }
-}
-
 export const sumOverLanes = (ledger: Ledger, amount: (account: LaneAccount) => number): number =>
   sum(Object.values(ledger.lanes).map(amount));
 
-export const spentOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
+const billedOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
+const presumedOf = (ledger: Ledger): number =>
+  ledger.presumedOnBatches + sumOverLanes(ledger, ({ presumed }) => presumed);
+/** All that counts against the budget. */
+export const spentOf = (ledger: Ledger): number => billedOf(ledger) + presumedOf(ledger);
+
+export const spendingOf = (ledger: Ledger): Spending => ({
+  budgetUsd: ledger.cap / MICROS_PER_USD,
+  billedUsd: billedOf(ledger) / MICROS_PER_USD,
+  presumedUsd: presumedOf(ledger) / MICROS_PER_USD,
+  doubtfulUsd: sumOverLanes(ledger, ({ doubtful }) => doubtful) / MICROS_PER_USD,
+  overshoots: Object.entries(ledger.bills).flatMap(([caller, { dearest, overshoot }]) =>
+    overshoot ? { caller, dearestUsd: dearest / MICROS_PER_USD, times: overshoot } : [],
+  ),
+});
+
 const heldByWorkers = (ledger: Ledger): number => sumOverLanes(ledger, ({ held }) => held);
 const heldForBatches = (ledger: Ledger): number => sum(Object.values(ledger.openBatches));
 

@@ -1,17 +1,22 @@
 import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { collections } from "../store/keys.ts";
 import { readRun } from "../store/runs.ts";
 import { CANCELLED } from "./control.ts";
-import { editLedger, forfeitLeases, haltRun, isOver, readLedger } from "./ledger.ts";
+import { endLapsedLeases } from "./lapsed-leases.ts";
+import { haltRun, isOver, readLedger } from "./ledger.ts";
 import { drive } from "./local-driver.ts";
 import type { Runner, Services } from "./services.ts";
 import type { Attempt } from "./state.ts";
+import { LEASE_MS } from "./worker/lease.ts";
 
 const POLL_MS = 500;
+/** A living holder is heard from within this many polls. */
+const POLLS_BEFORE_TELLING = 3;
 /** Process ids are reused, and mean nothing on another host, so a holder must also have been heard from. */
-const SILENT_FOR_MS = 60_000;
+const SILENT_FOR_MS = LEASE_MS;
 
 const Holder = z.object({ run: z.string(), host: z.string(), pid: z.int(), since: z.number() });
 
@@ -47,13 +52,22 @@ export function localRunner(services: Services, onInterrupt: (listener: () => vo
     const timer = setInterval(() => poll().catch(() => {}), POLL_MS);
     try {
       // The earlier holder is gone, so there is no need to wait for its leases to run out.
-      await editLedger(store, attempt, (ledger) => forfeitLeases(ledger, Infinity));
+      await endLapsedLeases(store, attempt, Infinity);
       await drive({ ...services, halted: halted.signal }, attempt);
       await cancelling;
     } finally {
       clearInterval(timer);
       stopListening();
     }
+  }
+
+  /** Until when a holder counts as alive, unless it is heard from again. */
+  async function aliveUntil(holder: string): Promise<number> {
+    const { run, host, pid, since } = Holder.parse(JSON.parse(holder));
+    if (host === hostname() && pid === process.pid) return atWork.has(holder) ? Infinity : 0;
+    if (host === hostname() && !processExists(pid)) return 0;
+    const heard = (await store.records.get(collections.heartbeats, run, z.number())) ?? 0;
+    return Math.max(since, heard) + SILENT_FOR_MS;
   }
 
   return {
@@ -67,11 +81,14 @@ export function localRunner(services: Services, onInterrupt: (listener: () => vo
       atWork.add(holder);
       return holder;
     },
-    async isAlive(holder) {
-      const { run, host, pid, since } = Holder.parse(JSON.parse(holder));
-      if (host === hostname() && pid === process.pid) return atWork.has(holder);
-      const heard = (await store.records.get(collections.heartbeats, run, z.number())) ?? 0;
-      return Date.now() - Math.max(since, heard) < SILENT_FOR_MS && (host !== hostname() || processExists(pid));
+    isAlive: async (holder) => (await aliveUntil(holder)) > Date.now(),
+    async waitOut(holder, onWait) {
+      const until = await aliveUntil(holder);
+      for (let polls = 0; Number.isFinite(until) && until > Date.now(); polls++) {
+        if (polls === POLLS_BEFORE_TELLING) onWait(until);
+        await sleep(POLL_MS);
+        if ((await aliveUntil(holder)) !== until) return;
+      }
     },
     async start(attempt) {
       const { holder } = await readRun(store, attempt.run);

@@ -1,20 +1,37 @@
 import { plannedTrials } from "../analysis/decision/schedule.ts";
-import { MICROS_PER_USD } from "../core/trial.ts";
+import type { Wait } from "../core/wait.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { readLedger, spentOf, sumOverLanes } from "./ledger.ts";
+import { readLedger, spendingOf, sumOverLanes } from "./ledger.ts";
 
 export interface Progress {
   done: number;
   planned: number;
-  /** Against the budget: a call whose reply was lost counts at its worst-case cost. */
+  /** All that counts against the budget: the sum of the next two. */
   spentUsd: number;
+  billedUsd: number;
+  /** For replies that were lost, or that stated no usage. */
+  presumedUsd: number;
+  /** `entry` is null for the judge, and `until` is an ISO time. */
+  waits: (Omit<Wait, "until"> & { entry: string | null; until: string })[];
 }
 
 export async function readProgress(store: Store, id: string, spec?: RunSpec): Promise<Progress> {
   const { snapshot } = spec ?? (await readSpec(store, id));
   const ledger = await readLedger(store, id);
-  const done = ledger.uncounted + sumOverLanes(ledger, (account) => account.done);
-  return { done, planned: plannedTrials(snapshot), spentUsd: spentOf(ledger) / MICROS_PER_USD };
+  const { billedUsd, presumedUsd } = spendingOf(ledger);
+  const waits = Object.entries(ledger.waits).filter(([, { until }]) => !ledger.halt && until > Date.now());
+  return {
+    done: ledger.uncounted + sumOverLanes(ledger, (account) => account.done),
+    planned: plannedTrials(snapshot),
+    spentUsd: billedUsd + presumedUsd,
+    billedUsd,
+    presumedUsd,
+    waits: waits.map(([caller, wait]) => ({
+      ...wait,
+      entry: snapshot.entries[Number(caller)]?.id ?? null,
+      until: new Date(wait.until).toISOString(),
+    })),
+  };
 }

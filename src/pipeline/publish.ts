@@ -14,6 +14,7 @@ import { keys } from "../store/keys.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { listRuns, readCalibration, readRun, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
+import { readLedger, spendingOf } from "./ledger.ts";
 import { readResults } from "./results.ts";
 
 /** More than these would not fit in the page. */
@@ -67,6 +68,7 @@ export async function buildReport(
     results,
     earlier,
     calibration,
+    spending: spendingOf(await readLedger(store, spec.id)),
   });
 }
 

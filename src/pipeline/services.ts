@@ -34,6 +34,8 @@ export interface Runner {
   /** A name for whatever will work this attempt, which `isAlive` can look up. */
   holder(attempt: Attempt): string;
   isAlive(holder: string): Promise<boolean>;
+  /** Where a holder may be dead and yet count as alive, waits until it is heard from, or counts so no longer. */
+  waitOut?(holder: string, onWait: (until: number) => void): Promise<void>;
   /** On AWS this returns once the execution has started; on a laptop, once the run has ended. */
   start(attempt: Attempt): Promise<void>;
 }

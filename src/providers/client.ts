@@ -54,8 +54,12 @@ export class ProviderError extends Error {
       status?: number;
       retryAfterMs?: number;
       headers?: ResponseHeaders;
-      /** The vendor may have done the work, so the budget counts it as spent. */
+      /** The vendor may have done the work, so the budget presumes that it was billed. */
       maybeBilled?: boolean;
+      /** A success whose body is not this API's. */
+      unreadable?: boolean;
+      /** A reply past the limit on size. */
+      oversize?: boolean;
     } = {},
   ) {
     super(message);

@@ -33,9 +33,19 @@ function calls({ entries, judge, ...total }: Forecast, width: number): string {
   return textTable(table, width);
 }
 
-function cost({ calls, worstUsd, budgetUsd }: Forecast): string {
+function basis({ entries }: Forecast): string {
+  const runs = [...new Set(entries.flatMap(({ estimatedFrom }) => estimatedFrom ?? []))];
+  const unseen = entries.filter(({ calls, estimatedFrom }) => calls > 0 && estimatedFrom === null).map(({ id }) => id);
+  const assumes = `assumes that replies use ${setPercent(LIKELY_CAP_SHARE)} of the token cap.`;
+  if (runs.length === 0) return `The likely cost ${assumes}`;
+  const seen = `The likely cost goes by the replies of ${runs.length > 1 ? "runs" : "run"} ${list(runs)}.`;
+  return unseen.length > 0 ? `${seen} For ${list(unseen)}, it ${assumes}` : seen;
+}
+
+function cost(forecast: Forecast): string {
+  const { calls, worstUsd, budgetUsd } = forecast;
   if (calls === 0) return "No model is called, so the run costs nothing.";
-  const assumed = `The likely cost assumes that replies use ${setPercent(LIKELY_CAP_SHARE)} of the token cap.`;
+  const assumed = basis(forecast);
   const budget = `The budget of ${usd(budgetUsd)}`;
   return worstUsd <= (budgetUsd ?? 0)
     ? `${assumed} ${budget} covers the worst case.`

@@ -1,18 +1,49 @@
 import { z } from "zod";
 import { Halt } from "../core/run.ts";
+import { Wait } from "../core/wait.ts";
 
-/** One lane's part of the ledger. Money is in whole micro-dollars. */
-export const LaneAccount = z.object({
-  entry: z.int(),
-  /** Billed, or possibly billed: a call whose reply was lost counts at its worst-case cost. */
+/** In whole micro-dollars, like all money here. */
+export const Totals = z.object({
+  /** Billed, going by the usage in replies. */
   spent: z.int(),
+  /** Counted against the budget although no bill was seen: for replies that were lost, or that stated no usage. */
+  presumed: z.int().default(0),
+  /** The part of `presumed` that was probably never billed. If the budget stops the run, a resume writes it off. */
+  doubtful: z.int().default(0),
+});
+export type Totals = z.infer<typeof Totals>;
+
+/** One lane's part of the ledger. */
+export const LaneAccount = Totals.extend({
+  entry: z.int(),
   /** Reserved by the worker that holds the lease. */
   held: z.int(),
   /** Trials given their first verdict. */
   done: z.int(),
-  lease: z.object({ owner: z.string(), until: z.number(), slots: z.int() }).nullable(),
+  lease: z
+    .object({
+      owner: z.string(),
+      until: z.number(),
+      slots: z.int(),
+      /** From and up to which row the worker may store replies that these totals do not count yet. */
+      rows: z.tuple([z.int(), z.int()]).optional(),
+    })
+    .nullable(),
+  /** The owner of a lease that ran out. If it only slept, it may still put its totals right. */
+  lapsed: z.string().optional(),
 });
 export type LaneAccount = z.infer<typeof LaneAccount>;
+
+/** What a model's replies have been billed so far. */
+const Bills = z.object({
+  dearest: z.int(),
+  /** The most times its worst case that a call was billed, if any was billed more than that. */
+  overshoot: z.number().optional(),
+});
+export type Bills = z.infer<typeof Bills>;
+
+/** Who is called: an entry, by its index, or the judge. */
+export type Caller = number | "judge";
 
 /**
  * What a run's workers share: the budget, the leases, and the word to stop. It is one record, so one conditional
@@ -29,5 +60,9 @@ export const Ledger = z.object({
   /** Reserved, by tag, for batches that a vendor still works on. These outlive any worker. */
   openBatches: z.record(z.string(), z.int()),
   spentOnBatches: z.int(),
+  presumedOnBatches: z.int().default(0),
+  /** These two are by `Caller`. */
+  bills: z.record(z.string(), Bills).default({}),
+  waits: z.record(z.string(), Wait).default({}),
 });
 export type Ledger = z.infer<typeof Ledger>;

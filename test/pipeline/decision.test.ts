@@ -265,9 +265,9 @@ test("a call that ends while this process is held up has no latency", async () =
 test("a slow script holds up nothing else in the process", async () => {
   const slow = "export default () => { for (const end = Date.now() + 400; Date.now() < end; ); return true; }";
   let turns = 0;
-  await runScript("export default () => true", {});
+  await runScript("export default () => true", { vars: {} });
   const timer = setInterval(() => turns++, 1);
-  expect((await runScript(slow, {})).pass).toBe(true);
+  expect((await runScript(slow, { vars: {} })).pass).toBe(true);
   clearInterval(timer);
   expect(turns).toBeGreaterThan(0);
 });

@@ -144,7 +144,10 @@ describe("add", () => {
 
   test("a judge that has moved since voids every comparison", async () => {
     const set = await withLateEntrant({ settings: { graders: JUDGED } });
-    set.simulator.models.set("sim-judge", (request) => ({ text: fairJudge(request), servedAs: "sim-judge-2" }));
+    set.simulator.models.set("sim-judge", (request) => ({
+      text: fairJudge(request),
+      servedAs: "sim-judge-2027-01-01",
+    }));
     const { code, json } = await set.command("add", "r1", set.file);
     expect([code, alarms(json)]).toEqual([3, expect.arrayContaining(["judge-changed"])]);
   });

@@ -36,6 +36,12 @@ test.each([
   });
 });
 
+test("an assistant's turn states its type on Responses, which llama.cpp needs", async () => {
+  const turn = { role: "assistant", content: "Hello." };
+  const { body } = await sent(ALL.responses, task({ messages: [user, turn, user] }));
+  expect(body.input).toEqual([user, { type: "message", ...turn }, user]);
+});
+
 test.each(Object.keys(ALL))("the bytes that reach %s are those of the built request", async (name) => {
   const { client, requests } = await stub(() => ({ body: {} }));
   const { send } = await client(ALL[name].provider);

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { openSuite } from "../../src/app/suites.ts";
 import { resumeRun, startRun } from "../../src/pipeline/control.ts";
-import { editLedger, forfeitLeases, readLedger, spentOf } from "../../src/pipeline/ledger.ts";
+import { endLapsedLeases } from "../../src/pipeline/lapsed-leases.ts";
+import { readLedger, spendingOf, spentOf } from "../../src/pipeline/ledger.ts";
 import { localRunner } from "../../src/pipeline/local-runner.ts";
 import { openProviders } from "../../src/pipeline/providers.ts";
 import { LaneState, RunState } from "../../src/pipeline/state.ts";
@@ -145,7 +146,9 @@ export function recoveryContract(name, open) {
       expect(run.simulator.counts().answered).toBe(CALLS + life.lostReplies);
       expect(run.mails.length).toBeGreaterThan(0);
       const { method } = await readReport(run.store, run.id);
-      expect(spentOf(await readLedger(run.store, run.id))).toBeGreaterThanOrEqual(Math.floor(method.costUsd * 1e6));
+      const { billedUsd } = spendingOf(await readLedger(run.store, run.id));
+      expect(billedUsd).toBeGreaterThanOrEqual(method.costUsd - 1e-6);
+      if (life.lostReplies === 0) expect(billedUsd).toBeCloseTo(method.costUsd, 5);
     });
 
     test("throttling, server faults and dropped connections change nothing", async () => {
@@ -195,10 +198,8 @@ export function recoveryContract(name, open) {
       expect(stopped.method.costUsd).toBeGreaterThan(budgetUsd / 2);
       expect(stopped.method.costUsd).toBeLessThanOrEqual(budgetUsd);
 
-      const ledger = await editLedger(run.store, { run: run.id, attempt: 1 }, (ledger) =>
-        forfeitLeases(ledger, Infinity),
-      );
-      expect(spentOf(ledger)).toBeLessThanOrEqual(budgetUsd * 1e6);
+      await endLapsedLeases(run.store, { run: run.id, attempt: 1 }, Infinity);
+      expect(spentOf(await readLedger(run.store, run.id))).toBeLessThanOrEqual(budgetUsd * 1e6);
       await run.resume();
       expect((await readReport(run.store, run.id)).method.costUsd).toBeLessThanOrEqual(budgetUsd);
 

@@ -1,8 +1,9 @@
 import type { Finding } from "../../core/report.ts";
 import type { Halt } from "../../core/run.ts";
+import type { Spending } from "../../core/spending.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { servedAsAsked } from "../../providers/model-ids.ts";
-import { count, list, percent, plural, sentence } from "../../text/format.ts";
+import { count, list, percent, plural, sentence, usd } from "../../text/format.ts";
 import { capabilityRows, type RunView, servedJudges, servedModels } from "../decision/run-view.ts";
 import { plannedTrials, rowsReached } from "../decision/schedule.ts";
 import { budgetToFinish } from "../forecast/next-steps.ts";
@@ -14,6 +15,8 @@ import { warning } from "./finding.ts";
 import { type Billed, lostInput } from "./input-lost.ts";
 import { ownAnswers } from "./own-answers.ts";
 import { sameModelFault } from "./same-model.ts";
+import { moneyUsed } from "./spending.ts";
+import { substitution } from "./substitution.ts";
 
 const NEXT_TO_NONE = 0.02;
 /** Fewer cases than this may all be hard ones. */
@@ -29,15 +32,19 @@ const HALTS: Record<Halt["reason"], string> = {
   failed: "failed",
 };
 
-function incomplete({ id, results, schedule }: RunView, halt: Halt | null): Voiding[] {
+function incomplete({ id, results, schedule }: RunView, halt: Halt | null, spending?: Spending): Voiding[] {
   if (schedule.complete) return [];
   const done = `${count(results.verdictCount)} of ${plural(plannedTrials(results.snapshot), "trial")} done`;
   const cause = `the run ${halt ? HALTS[halt.reason] : "is unfinished"}, with ${done}`;
   if (halt?.reason === "budget") {
-    const budget = budgetToFinish(results);
+    const budget = budgetToFinish(results, spending);
     const cap = budget === undefined ? "with a higher cap" : "to finish, going by what the finished trials cost";
     const fix = `Run \`bakeoff resume ${id} --budget ${budget ?? "USD"}\` ${cap}; nothing is paid for twice.`;
-    return [{ code: "budget-exhausted", entry: null, cause, fix }];
+    const used = spending?.presumedUsd ? ` and ${moneyUsed(spending)}` : "";
+    const writeOff = spending?.doubtfulUsd
+      ? `\`bakeoff resume ${id}\` writes off the ${usd(spending.doubtfulUsd)} that was presumed while a provider gave no reply, and goes on. `
+      : "";
+    return [{ code: "budget-exhausted", entry: null, cause: cause + used, fix: writeOff + fix }];
   }
   const resume = `\`bakeoff resume ${id}\` goes on from there, and pays for nothing twice.`;
   const fix = halt && halt.reason !== "cancelled" ? `${halt.message.replace(/[^.!?]$/, "$&.")} ${resume}` : resume;
@@ -74,9 +81,8 @@ function modelChanged(view: RunView, entry: number): Voiding[] {
     const cause = `the model behind ${asked.id} changed during the run (${models})`;
     return [{ ...base, cause, fix: "Name a pinned version and run again." }];
   }
-  if (asked.harness || servedAsAsked(asked, only)) return [];
-  const fix = "Check the gateway's routing and run again; if that name is an alias on purpose, set `pinned: false`.";
-  return [{ ...base, cause: `the server answered for ${asked.id} with ${only}, not ${asked.model}`, fix }];
+  const fault = substitution(asked, only);
+  return fault ? [{ ...base, ...fault }] : [];
 }
 
 function sameModel(view: RunView): Voiding[] {
@@ -159,11 +165,12 @@ export function faultsOf(
   view: RunView,
   halt: Halt | null,
   inheritedJudges: string[],
+  spending?: Spending,
 ): { voidings: Voiding[]; findings: Finding[] } {
   const { results } = view;
   const lost = inputLost(view);
   const voidings = [
-    ...incomplete(view, halt),
+    ...incomplete(view, halt, spending),
     ...judgeChanged(view, inheritedJudges),
     ...results.entries().flatMap((entry) => modelChanged(view, entry)),
     ...sameModel(view),

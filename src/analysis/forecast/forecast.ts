@@ -22,6 +22,7 @@ import { recordingFindings } from "../findings/recordings.ts";
 import { CaseTable, firstCapabilityRow, rowsBetween } from "../results/case-table.ts";
 import { forecastSpend, type Spend, totalSpend } from "./cost.ts";
 import { casesToDetect } from "./next-steps.ts";
+import type { Observed } from "./observed.ts";
 
 /** The gap by which early stopping is judged. */
 export const CLEAR_GAP = 0.1;
@@ -34,7 +35,12 @@ export interface Forecast extends Spend {
   cases: { capability: number; regression: number; tuning: number };
   seeds: number;
   trials: number;
-  entries: (Pick<Entry, "id" | "role" | "model"> & { system: boolean; simulated: boolean } & Spend)[];
+  /** `estimatedFrom` is the earlier run whose replies give the likely cost. Null where that is assumed. */
+  entries: (Pick<Entry, "id" | "role" | "model"> & {
+    system: boolean;
+    simulated: boolean;
+    estimatedFrom: string | null;
+  } & Spend)[];
   judge: ({ model: string; simulated: boolean } & Spend) | null;
   budgetUsd: number | null;
   /** Null with no challenger. `variance` is an assumption, as is that a cluster's cases are half alike. */
@@ -99,6 +105,7 @@ export function forecast(
   rows: Row[],
   recorded = new Map<string, Recordings>(),
   calibration?: Calibration,
+  observed = new Map<string, Observed>(),
 ): Forecast {
   const { entries, judge, decision } = snapshot;
   const cases = new CaseTable(snapshot);
@@ -109,7 +116,7 @@ export function forecast(
     clusters: clustering && { size: clustering.size, designEffect: (1 + clustering.size) / 2 },
     rateVariance: decision.test === "overlap" ? ASSUMED_RATE_VARIANCE : undefined,
   };
-  const spend = forecastSpend(snapshot, rows);
+  const spend = forecastSpend(snapshot, rows, observed);
   const total = totalSpend([...spend.entries, spend.judge]);
   const contest = entries.some(isChallenger);
   const saving = contest ? savingOf(snapshot, assumed, clustering?.count ?? snapshot.rows.capability) : 0;
@@ -127,6 +134,7 @@ export function forecast(
       model: entry.model,
       system: isSystem(entry),
       simulated: isSimulated(entry.model),
+      estimatedFrom: observed.get(entry.id)?.run ?? null,
       ...totalSpend(spend.entries.slice(index, index + 1)),
     })),
     judge: judge ? { model: judge.model, simulated: isSimulated(judge.model), ...spend.judge } : null,

@@ -1,4 +1,5 @@
 import type { Report } from "../../core/report.ts";
+import type { Spending } from "../../core/spending.ts";
 import { rateOf } from "../../stats/bracket.ts";
 import { DEFAULT_EFFECT, unitsNeeded } from "../../stats/online.ts";
 import type { Moments } from "../../stats/padded.ts";
@@ -84,7 +85,7 @@ export function settling(results: Results, main: Compared, mayWinOnMargin: boole
 }
 
 /** In dollars, a cap under which the whole run should fit. Undefined if no trial has a cost yet. */
-export function budgetToFinish(results: Results): number | undefined {
+export function budgetToFinish(results: Results, spending?: Spending): number | undefined {
   const { snapshot } = results;
   const rows = rowsBetween(0, rowCount(snapshot));
   const perTrial = results.entries().map((entry) => {
@@ -94,7 +95,15 @@ export function budgetToFinish(results: Results): number | undefined {
   const dearest = Math.max(...perTrial.map(Number));
   const likely = dollars(sum(perTrial.map((micros) => micros ?? dearest)) * rows.length * snapshot.seeds);
   if (!likely) return undefined;
-  return roundedUp(Math.ceil(100 * BUDGET_HEADROOM * Math.max(likely, snapshot.budgetUsd ?? 0))) / 100;
+  return (
+    roundedUp(
+      Math.ceil(
+        100 *
+          BUDGET_HEADROOM *
+          Math.max(likely + (spending?.presumedUsd ?? 0), spending?.budgetUsd || (snapshot.budgetUsd ?? 0)),
+      ),
+    ) / 100
+  );
 }
 
 /** The production A/B that would confirm a switch, with the incumbent's pass rate standing in for its outcome rate. */

@@ -1,5 +1,6 @@
 import { isSimulated } from "../../core/model.ts";
 import type { Calibration, Report } from "../../core/report.ts";
+import type { Spending } from "../../core/spending.ts";
 import { countOf } from "../../stats/count.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { isCalled, rowCount } from "../../suite/snapshot.ts";
@@ -12,7 +13,12 @@ import { hasRun } from "../results/results.ts";
 const added = (values: (number | null)[]): number | null =>
   values.reduce((sum, value) => (sum === null || value === null ? null : sum + value), 0);
 
-export function methodOf(view: RunView, spec: RunSpec, calibration: Calibration | null): Report["method"] {
+export function methodOf(
+  view: RunView,
+  spec: RunSpec,
+  calibration: Calibration | null,
+  spending?: Spending,
+): Report["method"] {
   const { results } = view;
   const { snapshot, cases } = results;
   const { judge, rows: kinds } = snapshot;
@@ -46,7 +52,8 @@ export function methodOf(view: RunView, spec: RunSpec, calibration: Calibration 
           calibration,
         }
       : null,
-    budgetUsd: snapshot.budgetUsd ?? null,
+    budgetUsd: spending?.budgetUsd || (snapshot.budgetUsd ?? null),
+    presumedUsd: spending?.presumedUsd,
     costUsd: dollars(added([judgeCost, ...called.map((entry) => totalOf(results, "billed", entry, rows))])),
   };
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { cancelRun } from "../../app/runs.ts";
+import { cancelRun, readRun } from "../../app/runs.ts";
+import { InputError } from "../../core/errors.ts";
 import { defineCommand } from "../command.ts";
+import { progressDisplay } from "../progress.ts";
 
 export default defineCommand({
   arguments: "<run>",
@@ -9,7 +11,9 @@ export default defineCommand({
   input: z.object({ run: z.string() }),
   async run({ run }, session) {
     const { store, runner } = await session.backend();
-    await cancelRun(store, runner, run);
+    await cancelRun(store, runner, run, progressDisplay(session).awaitsHolder);
+    const { status, halt } = await readRun(store, run);
+    if (status === "failed") throw new InputError(`The batches of run ${run} go on. ${halt?.message}`);
     session.print(
       { run, cancelled: true },
       () =>

@@ -2,6 +2,7 @@ import { nextStage, scheduleOf } from "../../analysis/decision/schedule.ts";
 import type { Halt } from "../../core/run.ts";
 import { readSpec } from "../../store/runs.ts";
 import { updateRun } from "../control.ts";
+import { endLapsedLeases } from "../lapsed-leases.ts";
 import { currentLedger, editLedger, sumOverLanes } from "../ledger.ts";
 import { publishSuitePages } from "../publish.ts";
 import { purposeOf } from "../purpose.ts";
@@ -17,6 +18,7 @@ const STALLED: Halt = {
 /** Holds the stored verdicts against the plan, and either chooses what runs next or writes the report. */
 export async function aggregate({ store, log }: Services, state: RunState): Promise<RunState> {
   const { halt } = await currentLedger(store, state);
+  await endLapsedLeases(store, state, Date.now());
   const spec = await readSpec(store, state.run);
   const results = await readResults(store, spec);
   const verdicts = results.verdictCount;

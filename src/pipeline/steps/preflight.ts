@@ -1,22 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { plannedTrials } from "../../analysis/decision/schedule.ts";
 import { isTuned } from "../../analysis/decision/tuning.ts";
 import type { Answering } from "../../analysis/findings/same-model.ts";
 import { sameModelFault } from "../../analysis/findings/same-model.ts";
+import { moneyUsed, overshootOf } from "../../analysis/findings/spending.ts";
+import { substitution } from "../../analysis/findings/substitution.ts";
 import { rowsBetween } from "../../analysis/results/case-table.ts";
 import { InputError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import type { Verdict } from "../../core/trial.ts";
-import { Transcript } from "../../core/trial.ts";
+import { MICROS_PER_USD, Transcript } from "../../core/trial.ts";
+import { kindOf } from "../../entries/entry.ts";
 import { asksJudge } from "../../grading/grader.ts";
+import { sum } from "../../stats/sum.ts";
 import { readSnapshotRows } from "../../store/blobs.ts";
+import type { Ledger } from "../../store/ledger.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { readSpec } from "../../store/runs.ts";
 import { transcriptId } from "../../store/transcript-id.ts";
 import { readVerdicts } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
 import { chunkOf, entryAt, isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
-import { sentence } from "../../text/format.ts";
-import { currentLedger, haltRun } from "../ledger.ts";
+import { sentence, usd } from "../../text/format.ts";
+import { cancelBatches } from "../cancel-batches.ts";
+import { currentLedger, haltRun, spendingOf } from "../ledger.ts";
 import { connectAll } from "../providers.ts";
 import type { Services } from "../services.ts";
 import { type Lane, LaneState, type RunState } from "../state.ts";
@@ -100,6 +107,19 @@ async function answeringOn({ store }: Services, spec: RunSpec, lane: Lane): Prom
   return { entry, served: Transcript.safeParse(first).data?.reply.servedModel ?? undefined };
 }
 
+class SetUpError extends InputError {
+  constructor(
+    message: string,
+    readonly entry?: string,
+  ) {
+    super(message);
+  }
+}
+
+function stopOn(fault: { cause: string; fix: string } | undefined, entry?: string): void {
+  if (fault) throw new SetUpError(`${sentence(fault.cause)} ${fault.fix}`, entry);
+}
+
 async function checkAll(services: Services, spec: RunSpec, state: RunState): Promise<boolean> {
   const { snapshot } = spec;
   await connectAll(services.providers, snapshot);
@@ -115,34 +135,57 @@ async function checkAll(services: Services, spec: RunSpec, state: RunState): Pro
   await Promise.allSettled(running);
   if ((await Promise.all(running)).includes(false)) return false;
 
-  const twins = sameModelFault(await Promise.all(lanes.map((lane) => answeringOn(services, spec, lane))));
-  if (twins) throw new InputError(`${sentence(twins.cause)} ${twins.fix}`);
+  const answering = await Promise.all(lanes.map((lane) => answeringOn(services, spec, lane)));
+  for (const [index, { entry, served }] of answering.entries()) {
+    if (isCalled(entryAt(snapshot, index)) && kindOf(entry).direct) stopOn(substitution(entry, served), entry.id);
+  }
+  stopOn(sameModelFault(answering));
 
   const lane = targets[0]?.lane ?? lanes[0];
   if (!snapshot.judge || !lane) return true;
   const rows = await judgedRows(services, spec, lane);
   const answered = (verdict: Verdict): boolean =>
     verdict.judge !== undefined && verdict.invalid?.cause !== "judge-error";
-  return run(services, spec, state, {
-    model: snapshot.judge,
-    lane,
-    rows,
-    answered,
-    errorCause: "judge-error",
-  });
+  if (!(await run(services, spec, state, { model: snapshot.judge, lane, rows, answered, errorCause: "judge-error" })))
+    return false;
+  const verdicts = await readVerdicts(services.store, spec, { ...lane, run: spec.id, chunk: chunkOf(rows[0] ?? 0) });
+  stopOn(substitution(snapshot.judge, verdicts.find(answered)?.judge?.served[0]));
+  return true;
 }
 
-/** Finds a bad key, model or parameter before the fan-out. Its calls are the run's own first trials. */
+/** A bill above the reservation stops the run if bills like it would use up the budget. A resume goes on regardless. */
+function stopOnOvershoot({ snapshot }: RunSpec, before: Ledger, after: Ledger): void {
+  const spending = spendingOf(after);
+  const overshoot = spending.overshoots.find(({ caller }) => !before.bills[caller]?.overshoot);
+  const trialsOf = (caller: string): number =>
+    plannedTrials(snapshot) / (caller === "judge" ? 1 : snapshot.entries.length);
+  const wholeUsd =
+    sum(Object.entries(after.bills).map(([caller, { dearest }]) => dearest * trialsOf(caller))) / MICROS_PER_USD;
+  if (!overshoot || wholeUsd <= spending.budgetUsd) return;
+  throw new SetUpError(
+    `${overshootOf(snapshot, overshoot)} At that rate the run would cost ${usd(wholeUsd)}, which is over its budget of ` +
+      `${usd(spending.budgetUsd)}. It has used ${moneyUsed(spending)}. A resume goes on up to the budget, and \`--budget\` raises it.`,
+    snapshot.entries[Number(overshoot.caller)]?.id,
+  );
+}
+
+/** Finds a bad key, model, parameter or bill before the fan-out. Its calls are the run's own first trials. */
 export async function preflight(services: Services, state: RunState): Promise<RunState> {
   const { store } = services;
+  const before = await currentLedger(store, state);
   let checked = true;
-  if (state.stage?.index === 0 && state.preflights < MOST_ROUNDS) {
+  if (before.halt) await cancelBatches(services, await readSpec(store, state.run));
+  else if (state.stage?.index === 0 && state.preflights < MOST_ROUNDS) {
     if (state.preflights > 0) await sleep(2000 * state.preflights);
-    checked = await checkAll(services, await readSpec(store, state.run), state).catch(async (error: unknown) => {
+    const spec = await readSpec(store, state.run);
+    try {
+      checked = await checkAll(services, spec, state);
+      stopOnOvershoot(spec, before, await currentLedger(store, state));
+    } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      await haltRun(store, state, { reason: "set-up", message: error.message });
-      return false;
-    });
+      const entry = error instanceof SetUpError ? error.entry : undefined;
+      await haltRun(store, state, { reason: "set-up", message: error.message, entry });
+    }
   }
   if ((await currentLedger(store, state)).halt) return { ...state, status: "stop" };
   return checked ? { ...state, status: "done" } : { ...state, status: "continue", preflights: state.preflights + 1 };

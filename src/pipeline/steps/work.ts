@@ -1,36 +1,34 @@
+import type { Wait } from "../../core/wait.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { GRADING_VERSION } from "../../grading/grader.ts";
 import type { Batches } from "../../providers/client.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { readSpec } from "../../store/runs.ts";
 import { entryAt, isCalled } from "../../suite/snapshot.ts";
-import { haltRun, readLedger } from "../ledger.ts";
+import { cancelBatches } from "../cancel-batches.ts";
+import { editLedger, haltRun } from "../ledger.ts";
 import type { Services } from "../services.ts";
 import type { LaneState } from "../state.ts";
-import { ShardBatch } from "../worker/batch.ts";
 import { CALL_TIMEOUT_MS, whoIs } from "../worker/call.ts";
 import { LaneWork } from "../worker/lane-work.ts";
 import { Lease } from "../worker/lease.ts";
-import { budgetPollSeconds, type Round, shardsOf, Tally } from "../worker/round.ts";
+import { budgetPollSeconds, type Round, Tally } from "../worker/round.ts";
 
 /** Left after a call's time-out, to store its reply and give the lease back. */
 const WRITE_MARGIN_MS = 30_000;
 /** Keeps a lane's history under Step Functions' 25,000 events. Aggregate then starts the stage's lanes afresh. */
 export const MAX_ROUNDS = 1500;
 const MAX_IDLE_ROUNDS = 5;
-const LONGEST_WAIT_SECONDS = 3600;
+/** A server that asks for a long wait is tried sooner, ever less often, since its limit may be lifted. */
+const PROBE_SECONDS = { first: 30, most: 900 };
+/** About four hours of such tries. */
+const MAX_PROBES = 20;
 const RETRY_AFTER_SECONDS = 3;
 
 async function batchesFor({ services, spec, entry }: Round): Promise<Batches | undefined> {
   return spec.batch && isCalled(entry) && kindOf(entry).direct
     ? (await services.providers.client(entry.provider)).batches
     : undefined;
-}
-
-async function cancelBatches(round: Round, batches: Batches): Promise<void> {
-  if ((await readLedger(round.services.store, round.state.run)).halt?.reason !== "cancelled") return;
-  // One that has just ended cannot be cancelled, and need not be.
-  await Promise.allSettled(shardsOf(round.state).map((shard) => new ShardBatch(round, batches, shard).cancel()));
 }
 
 /** Undefined if the lane could not be had. */
@@ -76,20 +74,34 @@ async function nextState(round: Round, work: LaneWork): Promise<LaneState> {
   }
   const idleRounds =
     tally.verdicts + tally.calls > 0 || tally.awaitsBatch || lease.awaitsBatches ? 0 : state.idleRounds + 1;
-  if (idleRounds >= MAX_IDLE_ROUNDS) {
+  const asked = Math.max(work.waitSeconds, lease.awaitsBatches ? budgetPollSeconds(round) : 0);
+  const isLong = !tally.awaitsBatch && !lease.awaitsBatches && asked > 2 * PROBE_SECONDS.first;
+  if (idleRounds >= (isLong ? MAX_PROBES : MAX_IDLE_ROUNDS)) {
     const message = `${whoIs(entry)} got no reply in ${idleRounds} rounds. Check the provider's status and rate limits.`;
     await haltRun(services.store, state, { reason: "no-progress", message });
     return { ...next, status: "stop" };
   }
-  const asked = Math.max(work.waitSeconds, lease.awaitsBatches ? budgetPollSeconds(round) : 0);
-  const waitSeconds = Math.min(LONGEST_WAIT_SECONDS, asked * 2 ** Math.max(0, idleRounds - 1));
-  return {
-    ...next,
-    lane: { ...lane, from: work.unfinishedFrom },
-    idleRounds,
-    waitSeconds,
-    status: waitSeconds ? "wait" : "continue",
-  };
+  const backoff = 2 ** Math.max(0, idleRounds - 1);
+  const waitSeconds = isLong ? Math.min(asked, PROBE_SECONDS.most, PROBE_SECONDS.first * backoff) : asked * backoff;
+  const rest = { ...next, lane: { ...lane, from: work.unfinishedFrom }, idleRounds };
+  if (waitSeconds === 0) return { ...rest, status: "continue" };
+  const cause = lease.awaitsBatches ? "budget" : tally.awaitsBatch ? "batch" : undefined;
+  return waiting(round, rest, waitSeconds, cause, asked > waitSeconds ? asked : undefined);
+}
+
+/** Tells those who watch the run what the lane waits for. With no `cause`, that is the server that last failed it. */
+async function waiting(
+  { services, tally }: Round,
+  state: LaneState,
+  waitSeconds: number,
+  cause?: Wait["cause"],
+  askedSeconds?: number,
+): Promise<LaneState> {
+  const { caller, ...why } = (!cause && tally.heldUpBy) || { caller: state.lane.entry, cause: cause ?? "server" };
+  await editLedger(services.store, state, (ledger) => {
+    ledger.waits[caller] = { ...why, until: Date.now() + 1000 * waitSeconds, askedSeconds };
+  });
+  return { ...state, status: "wait", waitSeconds };
 }
 
 export async function workRound(services: Services, spec: RunSpec, before: LaneState): Promise<LaneState> {
@@ -111,10 +123,15 @@ export async function workRound(services: Services, spec: RunSpec, before: LaneS
   if (work)
     services.log("lane-round", { run: state.run, entry: index, seed, part, trials: verdicts, calls, throttled });
   if (lease.runIsOver) {
-    if (batches) await cancelBatches(round, batches);
+    // The run ends all the same, and `cancel` can try again.
+    if (batches) await cancelBatches(services, spec, state.lane).catch(() => {});
     return { ...state, status: "stop" };
   }
-  return work ? nextState(round, work) : { ...state, status: "wait", waitSeconds: Math.min(10, state.rounds) };
+  if (work) return nextState(round, work);
+  const waitSeconds = Math.min(10, state.rounds);
+  return lease.awaitsEarlierWorker
+    ? waiting(round, state, waitSeconds, "lease")
+    : { ...state, status: "wait", waitSeconds };
 }
 
 /** The worker step: one round on one lane. */

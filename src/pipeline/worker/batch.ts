@@ -8,6 +8,7 @@ import { parseReply } from "../../providers/reply.ts";
 import { sum } from "../../stats/sum.ts";
 import { collections } from "../../store/keys.ts";
 import type { Shard } from "../../store/store.ts";
+import { addBills, billOf, reservationFor } from "../bills.ts";
 import { editLedger, haltIfUnaffordable, isOver, unreserved } from "../ledger.ts";
 import { haltFor, Paused, stopsRun, transcriptOf } from "./call.ts";
 import { budgetPollSeconds, type Round } from "./round.ts";
@@ -31,7 +32,7 @@ const Submission = z.object({
 });
 type Submission = z.infer<typeof Submission>;
 
-const BatchRecord = z.object({
+export const BatchRecord = z.object({
   version: z.literal(1),
   open: Submission.nullable(),
   /** How often each call has been submitted in this attempt. */
@@ -90,7 +91,8 @@ export class ShardBatch {
       if (!results) return pollSeconds(open);
       this.#results = new Map(results.map((result) => [result.id.slice(open.tag.length + 1), result]));
       await this.#recordCost(
-        sum(results.map((result) => ("response" in result ? (this.#billed(result.response) ?? open.dearest) : 0))),
+        open,
+        results.flatMap((result) => ("response" in result ? [this.#billed(result.response)] : [])),
       );
       const refused = results.filter((result) => "error" in result && result.error.kind === "throttled");
       if (open.requests > 1 && refused.length === open.requests) this.#halve(open);
@@ -113,7 +115,7 @@ export class ShardBatch {
     throw new Paused();
   };
 
-  /** ModelCall it once every result has been stored: the batch is then forgotten. Returns the seconds to wait. */
+  /** Call it once every result has been stored: the batch is then forgotten. Returns the seconds to wait. */
   async submitQueued(): Promise<number> {
     await this.#save({ open: null });
     if (this.#queue.length === 0) return 0;
@@ -130,12 +132,6 @@ export class ShardBatch {
     return this.#withVendor(async () =>
       queue.length > 0 ? this.#submit(queue, Math.max(...costs)) : budgetPollSeconds(this.round),
     );
-  }
-
-  /** What has finished stays with the vendor, and a resume collects it. */
-  async cancel(): Promise<void> {
-    const { open } = await this.#load();
-    if (open?.id) await this.batches.cancel(open.id);
   }
 
   /** Nothing of a refused batch ran, so it counts as no submission. */
@@ -159,7 +155,7 @@ export class ShardBatch {
     } catch (error) {
       // After a passing fault the vendor may have the batch, so it stays open, to be looked for.
       if (error instanceof ProviderError && error.kind !== "transient") {
-        await this.#recordCost(0);
+        await this.#recordCost(open, []);
         await this.#save({ open: null, submitted });
       }
       throw error;
@@ -190,7 +186,7 @@ export class ShardBatch {
         `The vendor does not know batch ${open.id}. If the key is right, a resume submits it again.`,
       );
     }
-    await this.#recordCost(open.dearest * open.requests);
+    await this.#recordCost(open, [], open.requests);
     return [];
   }
 
@@ -217,10 +213,11 @@ export class ShardBatch {
   }
 
   /** Reserves for as many requests as the budget covers, and returns their number. */
-  async #reserve(costs: number[]): Promise<number> {
+  async #reserve(worstCases: number[]): Promise<number> {
     const { services, state } = this.round;
     let count = 0;
     await editLedger(services.store, state, (ledger) => {
+      const costs = worstCases.map((worstCase) => reservationFor(worstCase, ledger.bills[this.shard.entry]));
       delete ledger.openBatches[this.#key];
       haltIfUnaffordable(ledger, state, costs[0] ?? 0);
       count = isOver(ledger, state) ? 0 : countAffordable(costs, unreserved(ledger));
@@ -229,11 +226,17 @@ export class ShardBatch {
     return count;
   }
 
-  /** Turns the reservation into what was billed, once. */
-  async #recordCost(billed: number): Promise<void> {
+  /** Turns the reservation into what was billed, once. A null is a reply with no usage. */
+  async #recordCost({ dearest: worstCase }: Submission, replies: (number | null)[], lost = 0): Promise<void> {
+    const { entry } = this.shard;
+    const billed = replies.filter((micros) => micros !== null);
     await editLedger(this.round.services.store, this.round.state, (ledger) => {
       const reserved = ledger.openBatches[this.#key];
-      if (reserved !== undefined) ledger.spentOnBatches += Math.ceil(Math.min(billed, reserved));
+      if (reserved === undefined) return;
+      for (const micros of billed) addBills(ledger.bills, entry, billOf(micros, worstCase));
+      const lostCost = lost * Math.min(worstCase, ledger.bills[entry]?.dearest ?? worstCase);
+      ledger.spentOnBatches += Math.ceil(sum(billed));
+      ledger.presumedOnBatches += Math.min(reserved, (replies.length - billed.length) * worstCase + lostCost);
       delete ledger.openBatches[this.#key];
     });
   }

@@ -7,9 +7,8 @@ import type { ModelCall } from "../../providers/client.ts";
 import { ProviderError } from "../../providers/client.ts";
 import { inputOf, pricedAt, worstCaseCost } from "../../providers/pricing/cost.ts";
 import { parseReply } from "../../providers/reply.ts";
-import type { Providers } from "../services.ts";
-import type { Lease } from "./lease.ts";
-import type { Tally } from "./round.ts";
+import type { Charge } from "./meter.ts";
+import type { Round } from "./round.ts";
 import { timed } from "./stopwatch.ts";
 
 /** Long enough for ten minutes of reasoning, and short enough to start calls in a Lambda's first three. */
@@ -18,6 +17,11 @@ const MAX_FAULTS = 5;
 /** A request throttled this often is not getting through, and waits outside the worker. */
 const MAX_THROTTLES = 12;
 const LONGEST_SLEEP_MS = 60_000;
+const SHORTEST_TOLD_WAIT_MS = 5000;
+/** One reply that cannot be read may be a blip. A model whose first two are so is paid for nothing more. */
+const MAX_UNREADABLE = 2;
+/** No model writes a reply in this time. */
+const QUICK_ERROR_MS = 1000;
 
 /** A trial cannot go on in this round. Its stored calls stay, and a later round picks it up. */
 export class Paused extends Error {
@@ -59,40 +63,43 @@ export const stopsRun = ({ kind }: ProviderError): boolean => kind === "out-of-m
 
 const backoffMs = (tries: number): number => Math.min(20_000, 250 * 2 ** tries) * (0.5 + Math.random() / 2);
 
+function chargeFor({ details: { maybeBilled, status = 200, oversize } }: ProviderError, afterMs: number): Charge {
+  if (!maybeBilled) return "free";
+  if (oversize) return "no-usage";
+  return status >= 500 && afterMs < QUICK_ERROR_MS ? "turned-away" : "lost";
+}
+
 /** The one retry layer, the same for every vendor. Throws `Paused`, or the `ProviderError` that belongs to the trial. */
-export async function callModel(
-  providers: Providers,
-  lease: Lease,
-  tally: Tally,
-  call: ModelCall,
-): Promise<Transcript> {
-  const client = await providers.client(call.model.provider);
-  const pacer = providers.pacer(call.model);
+export async function callModel({ services, state, lease, tally }: Round, call: ModelCall): Promise<Transcript> {
+  const client = await services.providers.client(call.model.provider);
+  const pacer = services.providers.pacer(call.model);
+  const caller = "id" in call.model ? state.lane.entry : "judge";
   const worstCase = worstCaseCost(call, false);
   const tokens = call.maxOutputTokens + inputOf(call).likely;
   let faults = 0;
   let throttles = 0;
+  let unreadable = 0;
   for (;;) {
-    if (!(await pacer.turn(tokens, lease.signal)) || !(await lease.reserve(worstCase))) throw new Paused();
-    let billed = worstCase;
+    const reservation = (await pacer.turn(tokens, lease.signal)) && (await lease.reserve(caller, worstCase));
+    if (!reservation) throw new Paused();
+    const sentAt = Date.now();
     let failure: ProviderError;
     try {
       const { result, latencyMs } = await timed(() => client.send(call.model, call.body, CALL_TIMEOUT_MS));
       const transcript = transcriptOf(call, result.response, faults + throttles, { latencyMs });
       pacer.accepted(result.headers);
-      billed = transcript.cost?.billed ?? worstCase;
       tally.calls++;
+      transcript.totals = lease.spend(reservation, transcript.cost ?? "no-usage");
       return transcript;
     } catch (error) {
+      lease.spend(reservation, error instanceof ProviderError ? chargeFor(error, Date.now() - sentAt) : "lost");
       if (!(error instanceof ProviderError)) throw error;
-      if (!error.details.maybeBilled) billed = 0;
       failure = error;
-    } finally {
-      lease.spend(worstCase, billed);
     }
 
     const { kind, details } = failure;
-    if (stopsRun(failure)) {
+    const isNeverReadable = details.unreadable && !lease.meter.hasAnswered(caller) && ++unreadable >= MAX_UNREADABLE;
+    if (stopsRun(failure) || isNeverReadable) {
       await lease.haltRun(haltFor(call.model, failure));
       throw new Paused();
     }
@@ -104,10 +111,13 @@ export async function callModel(
     } else if (++faults >= MAX_FAULTS) throw failure;
 
     const waitMs = details.retryAfterMs ?? backoffMs(faults + throttles);
+    const cause = kind === "throttled" ? "rate-limit" : "server";
+    tally.heldUpBy = { caller, cause };
     if (waitMs > LONGEST_SLEEP_MS || throttles >= MAX_THROTTLES) {
       lease.endRound();
       throw new Paused(Math.max(15, Math.ceil(waitMs / 1000)));
     }
+    if (waitMs >= SHORTEST_TOLD_WAIT_MS) lease.noteWait(caller, { cause, until: Date.now() + waitMs });
     await sleep(waitMs, undefined, { signal: lease.signal }).catch(() => {});
   }
 }

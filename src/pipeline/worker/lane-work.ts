@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Batches } from "../../providers/client.ts";
 import type { Shard } from "../../store/store.ts";
-import { CHUNK_ROWS } from "../../suite/snapshot.ts";
+import { CHUNK_ROWS, chunkOf } from "../../suite/snapshot.ts";
 import { ShardBatch } from "./batch.ts";
 import { Paused } from "./call.ts";
 import { type Round, shardsOf } from "./round.ts";
@@ -17,7 +17,6 @@ export class LaneWork {
   waitSeconds = 0;
   readonly #closing: Promise<void>[] = [];
   readonly #errors: unknown[] = [];
-  #running = 0;
   #onFreeSlot: (() => void) | undefined;
 
   constructor(private readonly round: Round) {}
@@ -58,27 +57,29 @@ export class LaneWork {
   async #start({ due, run, close }: ShardTrials): Promise<void> {
     const { state, lease } = this.round;
     const started: Promise<void>[] = [];
+    if (due[0]) await lease.extendTo(chunkOf(due[0][0]));
     for (const [index, row] of due) {
       if (started.length % TRIALS_PER_TURN === TRIALS_PER_TURN - 1) await setImmediate();
-      while (this.#running >= state.lane.slots) await new Promise<void>((resolve) => (this.#onFreeSlot = resolve));
+      while (lease.openRows.size >= state.lane.slots)
+        await new Promise<void>((resolve) => (this.#onFreeSlot = resolve));
       if (lease.signal.aborted) {
         this.#leave(index);
         break;
       }
-      started.push(this.#inSlot(index, run(index, row)));
+      started.push(this.#inSlot(index, () => run(index, row)));
     }
     this.#closing.push(Promise.all(started).then(close).catch(this.#fail));
   }
 
-  async #inSlot(index: number, trial: Promise<void>): Promise<void> {
-    this.#running++;
+  async #inSlot(index: number, trial: () => Promise<void>): Promise<void> {
+    this.round.lease.openRows.add(index);
     try {
-      await trial;
+      await trial();
     } catch (error) {
       if (error instanceof Paused) this.#leave(index, error.waitSeconds);
       else this.#fail(error);
     }
-    this.#running--;
+    this.round.lease.openRows.delete(index);
     this.#onFreeSlot?.();
   }
 

@@ -32,10 +32,14 @@ function fromEarlierRun(entry: FrozenEntry, earlier: Transcripts): ReplySource {
 
 /** A shard's replies: its own, or else those of the first source that has them. Each is stored before it is used. */
 export async function openReplies(
-  { services: { store, providers }, entry, lease, tally }: Round,
+  round: Round,
   shard: Shard,
   viaBatch?: ViaBatch,
 ): Promise<{ get: ReplySource; close(): void }> {
+  const {
+    services: { store },
+    entry,
+  } = round;
   const own = await store.transcripts(shard);
   const ownIds = new Set(own.ids());
   const earlier = entry.replay && (await store.transcripts({ ...shard, run: entry.replay.run }));
@@ -44,7 +48,7 @@ export async function openReplies(
     ...(earlier ? [fromEarlierRun(entry, earlier)] : []),
     async ({ make }) => make?.(),
     async ({ id, call, batchable }) => (call && batchable ? viaBatch?.(id, call) : undefined),
-    async ({ call }) => call && callModel(providers, lease, tally, call),
+    async ({ call }) => call && callModel(round, call),
   ];
 
   return {

@@ -1,3 +1,5 @@
+import type { Wait } from "../../core/wait.ts";
+import type { Caller } from "../../store/ledger.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import type { Shard } from "../../store/store.ts";
 import type { FrozenEntry } from "../../suite/snapshot.ts";
@@ -15,6 +17,8 @@ export class Tally {
   faultFrom = Infinity;
   /** A vendor works on a batch, so a round with no verdict is not idle. */
   awaitsBatch = false;
+  /** Who last asked for a wait, and why. */
+  heldUpBy: { caller: Caller; cause: Wait["cause"] } | undefined;
 }
 
 /** One worker's turn on one lane. */

@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { tryJson } from "../../core/json.ts";
+import { clip, oneLine } from "../../text/abridge.ts";
 import type { Batches, Client, Credentials, VendorAccount } from "../client.ts";
 import { ProviderError } from "../client.ts";
 import { providerNamed, wireFormatOf } from "../lookup.ts";
@@ -11,6 +12,9 @@ import { openTransport, redact } from "./transport.ts";
 
 /** Hiding anything shorter would garble messages and protect nothing. */
 const MIN_SECRET_LENGTH = 5;
+
+/** Over thirty times the longest reply that any model writes. */
+const MAX_REPLY_MB = 16;
 
 const JSON_HEADERS = { accept: "application/json", "content-type": "application/json" };
 
@@ -38,12 +42,18 @@ function senderFor({ baseURL }: Endpoint, transport: Transport): Client["send"] 
   return async (model, body, timeoutMs) => {
     const url = new URL(baseURL);
     url.pathname = url.pathname.replace(/\/$/, "") + wireFormatOf(model).path(model);
-    const request = { method: "POST", url, headers: JSON_HEADERS, body: JSON.stringify(body) };
+    const request = {
+      method: "POST",
+      url,
+      headers: JSON_HEADERS,
+      body: JSON.stringify(body),
+      maxReplyMb: MAX_REPLY_MB,
+    };
     const { text, headers } = await transport(request, timeoutMs);
     const parsed = tryJson(text);
     if (parsed) return { response: parsed.value, headers };
-    const message = "The reply is not JSON. If every call ends so, check the provider's base URL.";
-    throw new ProviderError("transient", message, { maybeBilled: true });
+    const message = `The reply is not JSON: it begins ${JSON.stringify(clip(oneLine(text), 80))}. Check the provider's base URL.`;
+    throw new ProviderError("transient", message, { maybeBilled: true, unreadable: true });
   };
 }
 

@@ -1,3 +1,4 @@
+import { brotliDecompressSync, unzipSync } from "node:zlib";
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import { tryJson } from "../../core/json.ts";
@@ -11,6 +12,8 @@ export interface HttpRequest {
   url: URL;
   headers: Record<string, string>;
   body?: string | Buffer;
+  /** By default, room for a batch's results. */
+  maxReplyMb?: number;
 }
 
 /**
@@ -25,7 +28,30 @@ export type Transport = (
 const MIN_REAL_KEY_LENGTH = 12;
 
 /** The call's own time-out is the only one: the defaults would end a slow reasoning call after five minutes. */
-const POOL = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 2 ** 28 };
+const POOL = { headersTimeout: 0, bodyTimeout: 0 };
+
+/** Some gateways compress a reply though they were not asked to. */
+const DECODERS = new Map([
+  ["gzip", unzipSync],
+  ["deflate", unzipSync],
+  ["br", brotliDecompressSync],
+]);
+
+const oversize = (megabytes: number): ProviderError =>
+  new ProviderError("case", `The reply is over the limit of ${megabytes} MB.`, { maybeBilled: true, oversize: true });
+
+function decode({ headers, body }: Exchange, maxMb: number): string {
+  const encoding = String(headers["content-encoding"]).toLowerCase();
+  try {
+    return (DECODERS.get(encoding)?.(body, { maxOutputLength: maxMb * 2 ** 20 }) ?? body).toString();
+  } catch (error) {
+    if (error instanceof RangeError) throw oversize(maxMb);
+    throw new ProviderError("transient", `The reply is not valid ${encoding}.`, {
+      maybeBilled: true,
+      unreadable: true,
+    });
+  }
+}
 
 async function openDispatcher({ baseURL, proxy }: Endpoint): Promise<Dispatcher> {
   // Bundled, a CommonJS module that is loaded late has only its default export.
@@ -37,16 +63,22 @@ async function openDispatcher({ baseURL, proxy }: Endpoint): Promise<Dispatcher>
 interface Exchange {
   status: number;
   headers: Record<string, unknown>;
-  text: string;
+  body: Buffer;
 }
 
 /** Unlike `request`, `dispatch` tells whether the request left, and so whether a failed one may have been billed. */
-function exchange(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions, timeoutMs: number): Promise<Exchange> {
+function exchange(
+  dispatcher: Dispatcher,
+  options: Dispatcher.DispatchOptions,
+  timeoutMs: number,
+  maxMb: number,
+): Promise<Exchange> {
   return new Promise((resolve, reject) => {
     let sent: Dispatcher.DispatchController | undefined;
     let late: Error | undefined;
     let head = { status: 0, headers: {} };
     const chunks: Buffer[] = [];
+    let bytes = 0;
     const fail = (error: Error & { code?: string }): void => {
       clearTimeout(timer);
       const [{ host }, cause] = [new URL(String(options.origin)), messageOf(error) || error.code];
@@ -69,12 +101,16 @@ function exchange(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions, t
       onResponseStart(_, status, headers) {
         head = { status, headers };
       },
-      onResponseData(_, chunk) {
+      onResponseData(controller, chunk) {
         chunks.push(chunk);
+        bytes += chunk.length;
+        if (bytes <= maxMb * 2 ** 20) return;
+        reject(oversize(maxMb));
+        controller.abort(oversize(maxMb));
       },
       onResponseEnd() {
         clearTimeout(timer);
-        resolve({ ...head, text: Buffer.concat(chunks).toString() });
+        resolve({ ...head, body: Buffer.concat(chunks) });
       },
       onResponseError: (_, error) => fail(error),
     });
@@ -88,7 +124,7 @@ export async function openTransport(endpoint: Endpoint): Promise<Transport> {
   const realKeys = endpoint.keys.filter(({ length }) => length >= MIN_REAL_KEY_LENGTH);
 
   return async (request, timeoutMs) => {
-    const { method, url, body } = request;
+    const { method, url, body, maxReplyMb = 256 } = request;
     const sent = {
       "user-agent": "bakeoff",
       ...request.headers,
@@ -96,8 +132,8 @@ export async function openTransport(endpoint: Endpoint): Promise<Transport> {
       ...endpoint.headers,
     };
     const path = url.pathname + url.search;
-    const reply = await exchange(dispatcher, { origin, path, method, headers: sent, body }, timeoutMs);
-    const text = redact(reply.text, realKeys);
+    const reply = await exchange(dispatcher, { origin, path, method, headers: sent, body }, timeoutMs, maxReplyMb);
+    const text = redact(decode(reply, maxReplyMb), realKeys);
     const headers = { get: (name: string) => reply.headers[name.toLowerCase()]?.toString() ?? null };
     if (reply.status >= 300) throw failureOf(reply.status, tryJson(text)?.value ?? text, headers);
     return { text, headers };

@@ -111,5 +111,8 @@ export function parseSuccess<T>(schema: z.ZodType<T>, body: unknown): T {
   const { data, error } = schema.safeParse(body);
   if (!error) return data;
   const where = error.issues[0]?.path.join(".") || "its top level";
-  throw new ProviderError("transient", `The reply does not have this API's shape, at ${where}.`, { maybeBilled: true });
+  throw new ProviderError("transient", `The reply does not have this API's shape, at ${where}.`, {
+    maybeBilled: true,
+    unreadable: true,
+  });
 }

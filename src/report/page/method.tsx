@@ -52,7 +52,7 @@ function calibrationOf(calibration: Calibration | null): string {
 }
 
 function factsOf(report: Report): [string, ComponentChildren][] {
-  const { judge, tools, maxOutputTokens, batch, costUsd, budgetUsd } = report.method;
+  const { judge, tools, maxOutputTokens, batch, costUsd, presumedUsd, budgetUsd } = report.method;
   const prose = (text: string): VNode | null => (text ? <Prose text={text} /> : null);
   return [
     ["Decision rule", ruleOf(report)],
@@ -79,7 +79,11 @@ function factsOf(report: Report): [string, ComponentChildren][] {
     ],
     [
       "Cost of this run",
-      ifKnown(costUsd || null, (cost) => `${usd(cost)}${budgetUsd ? ` of a ${usd(budgetUsd)} budget` : ""}`),
+      ifKnown(
+        costUsd || null,
+        (cost) =>
+          `${usd(cost)}${presumedUsd ? ` billed and ${usd(presumedUsd)} presumed,` : ""}${budgetUsd ? ` of a ${usd(budgetUsd)} budget` : ""}`,
+      ),
     ],
     ["Run", <code>{report.run}</code>],
     ["Fingerprint", <code>{report.fingerprint}</code>],

@@ -1,0 +1,47 @@
+import pMap from "p-map";
+import { Transcript } from "../core/trial.ts";
+import { pricedAt } from "../providers/pricing/cost.ts";
+import { sum } from "../stats/sum.ts";
+import type { Ledger } from "../store/ledger.ts";
+import type { RunSpec } from "../store/run-spec.ts";
+import type { Store } from "../store/store.ts";
+import { transcriptId } from "../store/transcript-id.ts";
+import { shardsAt } from "../store/verdicts.ts";
+import { entryAt } from "../suite/snapshot.ts";
+import { addBills } from "./bills.ts";
+import { accountKey, endLapsedLeases } from "./lapsed-leases.ts";
+import { editLedger, sumOverLanes } from "./ledger.ts";
+import type { Attempt } from "./state.ts";
+
+/** A mistyped price has miscounted the budget too, so the calls made since `createdAt` are counted again. */
+export async function repriceLedger(store: Store, attempt: Attempt, spec: RunSpec, createdAt: string): Promise<void> {
+  const { snapshot } = spec;
+  const billed = new Map<string, number>();
+  const bills: Ledger["bills"] = {};
+  for (const shard of snapshot.chunks.flatMap((_, chunk) => shardsAt(spec, chunk))) {
+    const transcripts = await store.transcripts(shard);
+    const key = accountKey({ ...shard, part: 0 });
+    const count = async (id: string): Promise<void> => {
+      const isJudge = transcriptId.isJudge(id);
+      const model = isJudge ? snapshot.judge : entryAt(snapshot, shard.entry);
+      const { request, at, cost } = pricedAt(Transcript.parse(await transcripts.get(id)), model);
+      if (!request || !cost || at < createdAt) return;
+      billed.set(key, (billed.get(key) ?? 0) + Math.ceil(cost.billed));
+      addBills(bills, isJudge ? "judge" : shard.entry, { dearest: Math.ceil(cost.billed) });
+    };
+    await pMap(transcripts.ids(), count, { concurrency: 16 }).finally(() => transcripts.close());
+  }
+  await endLapsedLeases(store, attempt, Infinity);
+  await editLedger(store, attempt, (ledger) => {
+    const before = ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
+    const scaled = (micros: number): number =>
+      before ? Math.ceil((micros * sum([...billed.values()])) / before) : micros;
+    for (const [key, account] of Object.entries(ledger.lanes)) {
+      const { presumed, doubtful } = account;
+      Object.assign(account, { spent: billed.get(key) ?? 0, presumed: scaled(presumed), doubtful: scaled(doubtful) });
+    }
+    Object.assign(ledger, { spentOnBatches: 0, presumedOnBatches: scaled(ledger.presumedOnBatches) });
+    for (const [caller, { dearest }] of Object.entries(bills))
+      ledger.bills[caller] = { ...ledger.bills[caller], dearest };
+  });
+}
