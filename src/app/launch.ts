@@ -94,7 +94,8 @@ export async function launch(
     origin = { kind: "manual" },
     batch = false,
     against,
-  }: Partial<Pick<RunSpec, "id" | "origin" | "batch" | "against">>,
+    findsWorse,
+  }: Partial<Pick<RunSpec, "id" | "origin" | "batch" | "against">> & { findsWorse?: boolean },
   observer: Observer = {},
 ): Promise<Run> {
   const { store } = backend;
@@ -104,7 +105,7 @@ export async function launch(
     origin,
     batch,
     against,
-    snapshot: frozen.snapshot,
+    snapshot: findsWorse ? { ...frozen.snapshot, findsWorse } : frozen.snapshot,
   };
   if (against !== undefined) await checkAgainst(store, against, spec.id);
   const begun = await readRun(store, spec.id).catch(unless(NotFoundError));

@@ -44,7 +44,7 @@ function regression(report: Report): Result {
   };
 }
 
-function noWorse({ setbacks = [], changes, entries, plan }: Report): Result {
+function noWorse({ setbacks = [], changes, entries, comparisons, plan }: Report): Result {
   // The suite's last run may be another branch's, so it counts only where the gate could not otherwise fail.
   const isAlone = !entries.some(isChallenger) && plan.minPassRate === undefined;
   const earlier = changes?.named || isAlone ? changes : null;
@@ -59,6 +59,16 @@ function noWorse({ setbacks = [], changes, entries, plan }: Report): Result {
   }
   if (earlier?.incomparable)
     return { status: "unknown", message: `the two runs cannot be compared: ${earlier.incomparable}.` };
+  const abandoned = comparisons.find(
+    ({ kind, challenger, difference }) =>
+      kind === "main" &&
+      Number(difference.estimate) < -plan.margin &&
+      entries.some(({ id, stoppedEarly }) => id === challenger && stoppedEarly === "futility"),
+  );
+  if (abandoned) {
+    const message = `${abandoned.challenger} trails, and was stopped before that could be shown. Start a new run with this flag, which keeps it running.`;
+    return { status: "unknown", message };
+  }
   if (!isAlone || earlier?.named) return { status: "met" };
   const held = earlier
     ? `it was held against the suite's last run, ${earlier.earlier}`

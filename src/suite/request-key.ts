@@ -6,6 +6,13 @@ import type { Settings } from "./settings.ts";
 
 /** A shorter variable is more likely a tag, such as a time or a user, than a part of the task. */
 const SHORTEST_CONTEXT = 41;
+/** So is an address, a path or an id, however long. */
+const ONE_WORD = /^"[!-~]*"$/;
+
+const isContext = (value: unknown): boolean => {
+  const text = JSON.stringify(value);
+  return text.length >= SHORTEST_CONTEXT && !ONE_WORD.test(text);
+};
 
 /**
  * Makes the function that gives cases the same key if they ask the same, spacing aside. It gives none to a case that
@@ -24,7 +31,7 @@ export function requestKeyFor({
     // Of outputs that were recorded, only the case shows what may have been sent.
     const context = isKnown
       ? names.map((name) => variable(name, testCase))
-      : [expected, Object.values(vars).filter((value) => JSON.stringify(value).length >= SHORTEST_CONTEXT)];
+      : [expected, Object.values(vars).filter(isContext)];
     const spaced = (_: string, value: unknown): unknown =>
       typeof value === "string" ? value.replace(/\s{2,}|[^\S ]/g, " ").trim() : value;
     return hash("sha1", JSON.stringify([input, context, toolResults], spaced), "base64");

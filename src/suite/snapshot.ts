@@ -63,6 +63,8 @@ export const Snapshot = Settings.extend({
   decoy: z.object({ what: z.string(), passRate: z.number() }).optional(),
   /** Short hashes of the first capability cases. Suites that share most of their cases share some of these. */
   caseSample: z.array(z.string()).default([]),
+  /** The run is to show whether a challenger is worse, so none is stopped as unlikely to win. */
+  findsWorse: z.boolean().optional(),
   /** Of the code that grades its runs. */
   gradingVersion: z.int().default(1),
   hashes: Hashes,

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { checkRequirements } from "../../src/app/requirements.ts";
 import { but, failing, repeat, run } from "./runs.ts";
 
 const N = 400;
@@ -202,6 +203,15 @@ describe("a retiring incumbent", () => {
   test("keeps its cost limit, and prefers a replacement that is within it", () => {
     const found = retiring({ old, next: perfect, other: failing(N, 0.5) }, { maxCostRatio: 1.5 });
     expect(found.decision).toMatchObject({ outcome: "undecided", leaning: "other" });
+    expect(found.decision.headline).toContain("the best within the plan's limits is other");
+    expect(found.summary).toMatch(
+      /weigh next, which scored higher and is at least [\d.]+ points better.*over the limit/,
+    );
+  });
+
+  test("with no margin is told the one that would settle it", () => {
+    const [, margin] = /`margin: ([\d.]+)`/.exec(retiring({ old, next: old }, { margin: 0 }).summary);
+    expect(retiring({ old, next: old }, { margin: Number(margin) }).outcome).toBe("switch");
   });
 
   test("with no challenger has no replacement", () => {
@@ -237,17 +247,26 @@ test("an undecided run on a small suite says what it has shown, and favours nobo
 });
 
 describe("the incumbent's prompt", () => {
-  const chosen = (first, second) => {
+  const tuned = (first, second, next = old) => {
     const tuning = first.flatMap((each, at) => [each, second[at]]);
     const variants = [{ id: "live" }, { id: "other" }];
-    const trials = { old: [...tuning, ...old], next: [...tuning, ...old] };
-    const found = run(trials, {
+    const trials = { old: [...tuning, ...old], next: [...tuning, ...next] };
+    return run(trials, {
       settings: { variants },
       tuning: tuning.length,
       row: (at) => at < tuning.length && { variant: at % 2 },
     });
-    return found.entries.map((entry) => entry.tuning.chosen);
   };
+  const chosen = (...tuning) => tuned(...tuning).entries.map((entry) => entry.tuning.chosen);
+
+  test("is named in the decision where it is not the first, and so is the winner's", () => {
+    expect(tuned(failing(40, 0.25), failing(40, 0.2), perfect).decision.headline).toBe(
+      "Switch to next, with the prompt other",
+    );
+    const { decision } = tuned(failing(40, 0.5), failing(40, 0), failing(N, 0.6));
+    expect(decision.headline).toBe("Stay with old, with the prompt other");
+    expect(decision.summary).toContain("with the first, live, these figures do not hold");
+  });
 
   test("stays the first where another leads by chance", () => {
     expect(chosen(failing(40, 0.25), failing(40, 0.2))).toEqual(["live", "other"]);
@@ -255,5 +274,87 @@ describe("the incumbent's prompt", () => {
 
   test("changes where another is shown better", () => {
     expect(chosen(failing(40, 0.5), failing(40, 0))).toEqual(["other", "other"]);
+  });
+});
+
+test("a few critical cases that are all invalid void a switch, though nearly all trials are valid", () => {
+  const row = (at) => at < 12 && { graders: [{ type: "contains", severity: "critical" }] };
+  const trials = (ungraded) => ({ old: but(old, [12, "111"]), next: but(perfect, [ungraded, "ttt"]) });
+  const found = run(trials(12), { row });
+  expect(found.outcome).toBe("invalid");
+  expect(found.summary).toContain("On the cases that can be critical, 36 trials of next hit the token cap");
+  expect(run(trials(2), { row }).outcome).toBe("switch");
+});
+
+test.each([
+  [12, "undecided"],
+  [1, "switch"],
+])("where one answer nearly always holds, a cheap entry that misses %i of 12 others gives %s", (missed, outcome) => {
+  const trials = { old: failing(1000, 0), next: but(failing(1000, 0), [missed, "000"]) };
+  const row = (at) => ({ expected: at < 12 ? "fraud" : "ok" });
+  expect(run(trials, { row, decision: { margin: 0.05 }, cost: { next: 10 } }).outcome).toBe(outcome);
+});
+
+test("a switch names a slice that is much worse, though not by enough to hold it back", () => {
+  const trials = { old: but(old, [40, "111"]), next: but(perfect, [8, "000"]) };
+  const row = (at) => ({ slices: [at < 40 ? "law" : "rest"] });
+  expect(run(trials, { row }).summary).toMatch(/^Switch.*It did worse on the slice law by 20 points/);
+  expect(run(trials, { row, decision: { ignoreSlices: ["law"] } }).summary).not.toContain("law");
+});
+
+test("the cases that a guard asks for settle it, if its gap holds", () => {
+  const guarded = (cases) => {
+    const trials = {
+      old: [...failing(cases, 0), ...failing(cases, 0.5)],
+      next: [...failing(cases, 0.075), ...failing(cases, 0)],
+    };
+    return run(trials, {
+      row: (at) => at < cases && { slices: ["legal"] },
+      decision: { guardSlices: ["legal"], margin: 0.05 },
+    });
+  };
+  const [, asked] = /about ([\d,]+) cases in that slice/.exec(guarded(200).summary);
+  expect(guarded(Number(asked.replace(",", ""))).outcome).toBe("stay");
+});
+
+describe("--require no-worse", () => {
+  const row = (at) => at < 20 && { slices: ["legal"], graders: [{ type: "contains", severity: "critical" }] };
+  const since = (first, options = {}) => {
+    const earlier = { run: "main", results: run({ old: but(old, [20, "111"]) }, { row }).results };
+    const { report } = run(
+      { old: but(old, [20, "111"]).map((each, at) => first[at] ?? each) },
+      { row, earlier, against: "main", ...options },
+    );
+    return checkRequirements(report, ["no-worse"])[0];
+  };
+
+  test.each([
+    [4, "met"],
+    [5, "failed"],
+  ])("with new critical errors on %i cases is %s", (cases, status) => {
+    expect(since(repeat([cases, "ccc"])).status).toBe(status);
+  });
+
+  test("cannot pass a run whose critical cases or guard went ungraded", () => {
+    expect(since(repeat([15, "ttt"]))).toMatchObject({
+      status: "unknown",
+      message: expect.stringContaining("critical"),
+    });
+    const plain = { row: (at) => at < 20 && { slices: ["legal"] }, decision: { guardSlices: ["legal"] } };
+    expect(since(repeat([15, "ttt"]), plain).message).toContain("on the guard slice legal");
+    expect(since(repeat([1, "ttt"])).status).toBe("met");
+  });
+
+  test("cannot pass a run that shares few ids with the earlier one", () => {
+    expect(since([], { row: (at) => at > 1 && { id: `new${at}` } }).message).toContain("only 2 cases of 400");
+  });
+
+  test("cannot pass a trailing challenger that was stopped as unlikely to win, and keeps one running", () => {
+    const next = failing(2000, 0.06).map((each, at) => (at % 8 === 0 ? "000" : each));
+    const trials = { old: failing(2000, 0).map((each, at) => (at % 8 === 4 ? "000" : each)), next };
+    const decision = { earlyStop: true };
+    const gate = (options) => checkRequirements(run(trials, options).report, ["no-worse"])[0].status;
+    expect(gate({ decision })).toBe("unknown");
+    expect(gate({ decision, findsWorse: true })).toBe("failed");
   });
 });

@@ -42,7 +42,7 @@ const ROLES = { old: "incumbent", cheap: "cheap", weak: "baseline" };
 export function snapshotOf(
   ids,
   cases,
-  { seeds = 3, on = {}, decision = {}, settings = {}, tuning = 0, regression = 0, decoy },
+  { seeds = 3, on = {}, decision = {}, settings = {}, tuning = 0, regression = 0, decoy, findsWorse },
 ) {
   const parsed = Settings.parse({
     name: "suite",
@@ -66,6 +66,7 @@ export function snapshotOf(
     fingerprint: "f",
     gradingVersion: 1,
     decoy,
+    findsWorse,
   };
 }
 

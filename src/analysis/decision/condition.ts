@@ -32,7 +32,9 @@ export function faultIn({ run, results, voided: faults }: Evidence, compared: Co
   const [own, other] = [invalidShare(results, pair.challenger, rows), invalidShare(results, pair.against, rows)];
   const culprit = other >= own ? pair.against : pair.challenger;
   const { cause, fix } = shortfall(run, results, culprit, rows);
-  const where = slice === null ? "" : `${placeOf(compared)}, `;
+  const place =
+    compared.kind === "critical" ? "on the cases that can be critical" : slice !== null && placeOf(compared);
+  const where = place ? `${place}, ` : "";
   return faults.get(pair.against) ?? faults.get(pair.challenger) ?? { cause: where + cause, fix };
 }
 

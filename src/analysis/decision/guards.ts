@@ -16,6 +16,8 @@ const CRITICAL_EXCESS = { cases: 3, ratio: 2 };
 /** About this many more cases with a critical error show a difference. */
 const CRITICAL_CASES_TO_SHOW = 10;
 
+const SMALLEST_GAP = 0.01;
+
 export const trails = (estimate: number | null, by: number): boolean => (estimate ?? 0) < -by - ROUNDING;
 
 export function guardsOf(evidence: Evidence, main: Compared): Compared[] {
@@ -66,7 +68,9 @@ function checkGuardSlice(evidence: Evidence, guard: Compared, look: Look): Unmet
       margin: 0,
       tail: 0.025,
     };
-    const needed = roundedUp(Math.max(2 * cases, casesNeeded(-bracket.best.mean, spread) ?? 0));
+    // It is settled once it is shown to be on one side of the margin.
+    const fromMargin = Math.max(SMALLEST_GAP, Math.abs(bracket.best.mean + margin));
+    const needed = roundedUp(Math.max(2 * cases, casesNeeded(fromMargin, spread) ?? 0));
     return leftOpen(
       verdict === "worse" ? behind : `${behind}, more than the guard margin of ${gap(guardMargin)}`,
       `A new run with about ${count(needed)} cases in that slice would settle whether it is really so much worse there.`,
@@ -82,7 +86,9 @@ function checkGuardSlice(evidence: Evidence, guard: Compared, look: Look): Unmet
 
 function checkCritical(evidence: Evidence, guard: Compared, look: Look): Unmet | undefined {
   const { results } = evidence;
-  const { pair, rows, against, verdict, difference } = guard;
+  const { pair, against, verdict, difference } = guard;
+  // They may be few, and all invalid, in a suite whose trials are nearly all valid.
+  const rows = results.cases.critical(guard.rows);
   if (verdict === "worse") return { status: "ruled-out", reason: shownWorse(guard, 0), setback: true };
   const [own, other] = [pair.challenger, pair.against].map((entry) =>
     scoresOf(results, entry, rows, freeOfCritical),
@@ -93,13 +99,14 @@ function checkCritical(evidence: Evidence, guard: Compared, look: Look): Unmet |
     length >= theirs + CRITICAL_EXCESS.cases && length >= theirs * CRITICAL_EXCESS.ratio;
   if (exceeds(mine)) {
     const { ids, count: total } = results.cases.list(mine);
-    const needed = roundedUp(Math.ceil(rows.length * Math.max(2, CRITICAL_CASES_TO_SHOW / (total - theirs))));
+    const needed = roundedUp(Math.ceil(guard.cases * Math.max(2, CRITICAL_CASES_TO_SHOW / (total - theirs))));
     return leftOpen(
       `it makes critical errors on ${plural(total, "case")} (${someOf(ids, 3, total)}), against ${count(theirs)} for ${against}`,
       `Mending those errors and running again would settle it, as would a new run on about ${count(needed)} fresh cases.`,
     );
   }
-  if (overInvalidLimit(results, pair.challenger, rows) && exceeds(hits(own.worst))) return voidedBy(evidence, guard);
+  if (overInvalidLimit(results, pair.challenger, rows) && exceeds(hits(own.worst)))
+    return voidedBy(evidence, { ...guard, rows });
   // They are rare, so the cases still to come may hold them all.
   return look.interim && difference.lower <= 0 ? tooFewCases(guard) : undefined;
 }

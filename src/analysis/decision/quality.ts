@@ -1,9 +1,12 @@
-import { gap, percent, pointsInterval } from "../../text/format.ts";
-import { metricOf, rate } from "../results/scores.ts";
+import { tally } from "../../stats/count.ts";
+import { quoted } from "../../text/abridge.ts";
+import { gap, percent, plural, pointsInterval } from "../../text/format.ts";
+import { difference, metricOf, rate } from "../results/scores.ts";
 import type { Look } from "./compare.ts";
 import { type Compared, compare, type Evidence } from "./compare.ts";
 import type { Unmet } from "./condition.ts";
 import { leftOpen, sizeOf } from "./condition.ts";
+import { trails } from "./guards.ts";
 import { costPosition } from "./thresholds.ts";
 
 export const baselineComparisons = (evidence: Evidence): Compared[] =>
@@ -18,8 +21,24 @@ export const isInsensitive = (baselines: Compared[]): boolean =>
 /** A grader that passes decoys this often hides most of any gap. */
 export const MOST_DECOY_PASSES = 0.5;
 
+/** Where one answer nearly always holds, giving it every time is within the margin, so the other cases must be heard. */
+function missesRareAnswers({ results }: Evidence, { pair, rows }: Compared, least: number): Unmet | undefined {
+  const { shortAnswers } = results.cases;
+  const { decision } = results.snapshot;
+  const [usual, cases = 0] = tally(rows.map((row) => shortAnswers[row]))[0] ?? [];
+  if (usual === undefined || cases === rows.length || cases < least * rows.length) return undefined;
+  const rare = rows.filter((row) => shortAnswers[row] !== usual);
+  const { estimate } = difference(results, pair, rare, metricOf(decision));
+  if (!trails(estimate, decision.guardMargin)) return undefined;
+  return leftOpen(
+    `as always answering ${quoted(usual)} would be, and on the ${plural(rare.length, "case")} with another answer it trails by ${gap(estimate ?? 0)}`,
+    "A new run with more cases of the rarer answers, or with those as a guard slice, would settle it.",
+  );
+}
+
 /** Why the suite would find almost any entry within the margin, if it would. */
-export function blindness(evidence: Evidence, { rows, against }: Compared): Unmet | undefined {
+export function blindness(evidence: Evidence, main: Compared): Unmet | undefined {
+  const { rows, against } = main;
   const { results, run } = evidence;
   const { decision, decoy } = results.snapshot;
   const score = rate(results, results.incumbent, rows, metricOf(decision)).estimate ?? 0;
@@ -35,7 +54,7 @@ export function blindness(evidence: Evidence, { rows, against }: Compared): Unme
       `Graders that fail such a reply would settle it: tighten them, then run \`bakeoff regrade ${run} SUITE\`.`,
     );
   }
-  if (!isInsensitive(baselineComparisons(evidence))) return undefined;
+  if (!isInsensitive(baselineComparisons(evidence))) return missesRareAnswers(evidence, main, score - decision.margin);
   return leftOpen(
     `but on a suite that did not tell its weak baseline from ${against}`,
     "A new run with more or harder cases, which show the baseline to be worse, would settle it.",

@@ -58,7 +58,7 @@ function stopOf(evidence: Evidence, challenger: number, look: number): EntryRepo
   if (status === "qualifies") return "success";
   if (status === "ruled-out") return "ruled-out";
   const [now, last] = [snapshot.looks[look], snapshot.looks.at(-1)];
-  if (status === "invalid" || !main.bracket.valid || !now || !last) return null;
+  if (snapshot.findsWorse || status === "invalid" || !main.bracket.valid || !now || !last) return null;
   const finalTail = plannedTail(snapshot, last.share);
   return isFutile(main.bracket.valid, -snapshot.decision.margin, now.units / last.units, finalTail) ? "futility" : null;
 }

@@ -42,6 +42,14 @@ export const reportOf = ({ entries }: Facts, entry: number): EntryReport => entr
 
 export const named = ({ id, system }: EntryReport): string => (system ? `the system ${id}` : id);
 
+/** The prompt variant that the entry competed with, if that is not the first, which production runs. */
+export function otherPrompt({ tuning }: EntryReport): string | undefined {
+  return tuning?.chosen && tuning.chosen !== tuning.rates[0]?.variant ? tuning.chosen : undefined;
+}
+
+export const withPrompt = (entry: EntryReport): string =>
+  otherPrompt(entry) ? `${named(entry)}, with the prompt ${otherPrompt(entry)}` : named(entry);
+
 const gainOf = ({ main }: Standing): number => main.difference.estimate ?? -1;
 
 export const bestFirst = (standings: Standing[]): Standing[] => standings.toSorted((a, b) => gainOf(b) - gainOf(a));

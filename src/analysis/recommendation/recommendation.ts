@@ -5,7 +5,7 @@ import { commonLook } from "../decision/compare.ts";
 import { faultIn } from "../decision/condition.ts";
 import { earlierLooksOf } from "../decision/earlier-looks.ts";
 import { shortfall } from "../results/invalid-trials.ts";
-import { type Facts, MOST_NAMED, type Wording } from "./facts.ts";
+import { type Facts, MOST_NAMED, otherPrompt, type Wording } from "./facts.ts";
 import { stayWording } from "./stay.ts";
 import { switchWording } from "./switch.ts";
 import { undecidedWording } from "./undecided.ts";
@@ -35,6 +35,19 @@ function wordingOf(facts: Facts): Wording {
   if (winner) return switchWording(facts, winner);
   if (outcome === "invalid") return invalidWording(facts);
   return outcome === "stay" ? stayWording(facts) : undecidedWording(facts);
+}
+
+/** A figure that was reached with another prompt says nothing of the one in use. */
+function prompts({ decided: { outcome, winner, lead }, entries }: Facts): string | false {
+  const told = entries
+    .filter(({ role }, entry) => role === "incumbent" || entry === (winner ?? lead)?.entry)
+    .filter(otherPrompt);
+  const ran = told.map((entry) => `${entry.id} ran with the prompt ${otherPrompt(entry)}`);
+  return (
+    outcome !== "invalid" &&
+    told.length > 0 &&
+    `Note that ${list(ran)}, chosen in tuning; with the first, ${told[0]?.tuning?.rates[0]?.variant}, these figures do not hold.`
+  );
 }
 
 const REVISED = {
@@ -71,6 +84,7 @@ export function recommendation(facts: Facts): Report["decision"] {
     .map(({ message }) => message);
   const summary = [
     ...(standings.length === 0 ? [...own, ...sentences] : [...sentences, ...own]),
+    prompts(facts),
     ...history(facts),
     facts.simulated && "These results come from simulated models.",
   ]

@@ -12,6 +12,7 @@ import {
   reportOf,
   type Wording,
   whyNot,
+  withPrompt,
 } from "./facts.ts";
 import { gateWording } from "./gate.ts";
 
@@ -32,7 +33,7 @@ function alone(incumbent: EntryReport, least: number | undefined): Wording["sent
 
 export function stayWording(facts: Facts): Wording {
   const incumbent = incumbentOf(facts);
-  const headline = `Stay with ${named(incumbent)}`;
+  const headline = `Stay with ${withPrompt(incumbent)}`;
   const [best, ...others] = bestFirst(facts.decided.standings);
   if (!best) {
     const { minPassRate } = facts.evidence.results.snapshot.decision;

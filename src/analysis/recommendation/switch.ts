@@ -2,6 +2,7 @@ import { incumbentOf } from "../../core/entry.ts";
 import { gap, list, multiple, plural, pointsInterval } from "../../text/format.ts";
 import { apartness } from "../decision/compare.ts";
 import { placeOf, sizeOf } from "../decision/condition.ts";
+import { trails } from "../decision/guards.ts";
 import type { Standing } from "../decision/standing.ts";
 import { experimentFor } from "../forecast/next-steps.ts";
 import {
@@ -18,6 +19,7 @@ import {
   type Wording,
   whatIsLost,
   whyNot,
+  withPrompt,
 } from "./facts.ts";
 
 function caseByCase({ main }: Standing, margin: number, costRatio: number | null): string {
@@ -30,13 +32,22 @@ function caseByCase({ main }: Standing, margin: number, costRatio: number | null
   return `Case by case ${finding} (${pointsInterval(main, margin)})${cost}.`;
 }
 
-/** A winner may still have done worse on a guard, within its margin. */
-function deficits({ guards }: Standing, margin: number): string | false {
-  const behind = guards
-    .filter(({ difference }) => (difference.estimate ?? 0) < -1e-9)
+/** A winner may still have done worse on a guard, or much worse on a slice, by too little to hold it back. */
+function deficits({ evidence, comparisons }: Facts, { entry, guards }: Standing): string | false {
+  const { margin, guardMargin, ignoreSlices } = evidence.results.snapshot.decision;
+  const slices = comparisons.filter(
+    ({ kind, pair, slice, difference }) =>
+      kind === "exploratory" &&
+      pair.challenger === entry &&
+      slice !== null &&
+      !ignoreSlices?.includes(slice) &&
+      difference.upper < 0 &&
+      trails(difference.estimate, guardMargin),
+  );
+  const behind = [...guards.filter(({ difference }) => trails(difference.estimate, 0)), ...slices]
     .sort((a, b) => Number(a.difference.estimate) - Number(b.difference.estimate))
     .map((guard) => `${placeOf(guard)} by ${sizeOf(guard, margin)} over ${plural(guard.cases, "case")}`);
-  const told = behind.length > MOST_NAMED ? [...behind.slice(0, MOST_NAMED), "on further guards"] : behind;
+  const told = behind.length > MOST_NAMED ? [...behind.slice(0, MOST_NAMED), "elsewhere"] : behind;
   return told.length > 0 && `It did worse ${list(told)}. That does not rule it out, but read those failures first.`;
 }
 
@@ -56,7 +67,7 @@ export function switchWording(facts: Facts, winner: Standing): Wording {
   const others = bestFirst(facts.decided.standings.filter((standing) => standing !== winner));
   const runnerUp = others.find(({ status }) => status === "qualifies") ?? others[0];
   const unjudged = others.find((standing) => standing !== runnerUp && standing.status === "invalid");
-  const headline = `Switch to ${named(own)}`;
+  const headline = `Switch to ${withPrompt(own)}`;
   return {
     headline,
     entry: own.id,
@@ -69,7 +80,7 @@ export function switchWording(facts: Facts, winner: Standing): Wording {
       givenUp(facts, winner),
       overlapping && "The two rates' intervals overlap, but the gain is clear, because both met the same cases.",
       own.stoppedEarly === "success" && "It was stopped as soon as this was clear, which can flatter it a little.",
-      deficits(winner, margin),
+      deficits(facts, winner),
       remainingFailures(own),
       runnerUp && whyNot(facts, runnerUp, `The runner-up, ${named(reportOf(facts, runnerUp.entry))},`),
       unjudged && whyNot(facts, unjudged, `Another challenger, ${named(reportOf(facts, unjudged.entry))},`),

@@ -81,28 +81,39 @@ function wayOn(facts: Facts, lead: Standing, mayWinOnMargin: boolean): { next: s
       };
 }
 
+/** The margin, in whole points, within which the run shows it to be. */
+const marginFor = ({ main }: Standing): number => Math.ceil(-100 * main.difference.lower + 1e-9) / 100;
+
+function retiringWayOn(facts: Facts, lead: Standing): { next: string; cases?: number } {
+  const { margin } = facts.evidence.results.snapshot.decision;
+  if (lead.status === "open" && (margin > 0 || lead.favoured)) return wayOn(facts, lead, true);
+  const accept = lead.favoured
+    ? "raise the limits that it breaks"
+    : `accept a loss of up to ${gap(marginFor(lead))} with \`margin: ${marginFor(lead)}\``;
+  return { next: `To settle it, ${accept}, or enter other candidates in a new run.` };
+}
+
 /** Staying is no answer, so this names the best replacement whatever stands against it. */
 function retiringWording(facts: Facts, lead: Standing): Wording {
   const [own, incumbent] = [reportOf(facts, lead.entry), incumbentOf(facts)];
-  const { margin } = facts.evidence.results.snapshot.decision;
-  const { next, cases = null } =
-    lead.status === "open" && (margin > 0 || lead.favoured)
-      ? wayOn(facts, lead, true)
-      : {
-          next: "To settle it, accept that loss, with a `margin` and limits that allow it, or enter other candidates in a new run.",
-        };
+  const { next, cases = null } = retiringWayOn(facts, lead);
+  const [top] = bestFirst(facts.decided.standings);
+  const limited = top !== lead && top?.status === "ruled-out" ? top : undefined;
+  const best = limited ? "the best within the plan's limits" : "the best";
   const other = bestFirst(facts.decided.standings).find((standing) => standing !== lead);
   return {
-    headline: `No replacement qualifies yet; the best is ${named(own)}`,
+    headline: `No replacement qualifies yet; ${best} is ${named(own)}`,
     leaning: own.id,
     casesToSettle: cases,
     sentences: [
-      `The incumbent, ${incumbent.id}, is being retired. No challenger qualifies, and the best replacement is ${named(own)}.`,
+      `The incumbent, ${incumbent.id}, is being retired. No challenger qualifies, and ${best.replace("best", "best replacement")} is ${named(own)}.`,
+      limited &&
+        `Before you choose it, weigh ${limited.main.challenger}, which scored higher and is ${atWorst(limited.main)} than the incumbent: ${limited.reason}.`,
       bothRates(facts, lead, own.id),
       whatIsLost(facts, lead),
       whyNot(facts, lead, "It"),
       next,
-      other && whyNot(facts, other, `Another challenger, ${named(reportOf(facts, other.entry))},`),
+      other && !limited && whyNot(facts, other, `Another challenger, ${named(reportOf(facts, other.entry))},`),
     ],
   };
 }
@@ -160,7 +171,8 @@ export function undecidedWording(facts: Facts): Wording {
             .join("; ")}.`
         : whyNot(facts, lead, "The challenger"),
       telling && !favoured && difference.lower > -1 && `The run does show that ${own.id} is ${atWorst(main)}.`,
-      own.stoppedEarly === "futility" && "It was stopped early, as unlikely to qualify within this suite.",
+      own.stoppedEarly === "futility" &&
+        "It was stopped early, as unlikely to qualify within this suite; without `earlyStop`, the rest of the cases would tell whether it is worse.",
       alike &&
         telling &&
         `That moves the question to cost and latency${measured ? `: ${own.id} ${measured}` : ", which this run did not measure"}.`,

@@ -16,6 +16,7 @@ interface Traits {
   variant: number | undefined;
   tagged: boolean;
   judged: boolean;
+  canBeCritical: boolean;
   modelLabelled: boolean;
   /** Whether its expected answer is prose that nobody is named for, and if so whether a grader looks for its words. */
   freeText?: "matched" | "open";
@@ -27,6 +28,7 @@ const NO_TRAITS: Traits = {
   variant: undefined,
   tagged: false,
   judged: false,
+  canBeCritical: false,
   modelLabelled: false,
 };
 
@@ -75,7 +77,8 @@ export class CaseTable {
     const answer = Array.isArray(row.expected) ? row.expected[0] : row.expected;
     const source = row.vars?.labelledBy;
     this.ids[index] = row.id;
-    this.canBeCritical ||= row.kind !== "regression" && graders.some((grader) => grader.severity === "critical");
+    const canBeCritical = graders.some((grader) => grader.severity === "critical");
+    this.canBeCritical ||= row.kind !== "regression" && canBeCritical;
     if (answer !== undefined && answer.length <= MOST_ANSWER_CHARS) this.shortAnswers[index] = answer;
     this.traits[index] = this.shared({
       slices: [...new Set(row.slices)],
@@ -83,6 +86,7 @@ export class CaseTable {
       variant: row.variant,
       tagged: row.kind !== undefined,
       judged: graders.some(asksJudge),
+      canBeCritical,
       modelLabelled: source !== undefined && source !== "person",
       freeText:
         source === undefined && isFreeText(row) ? (graders.some(comparesWithExpected) ? "matched" : "open") : undefined,
@@ -109,6 +113,11 @@ export class CaseTable {
     if (sizes.size === 0 || sizes.size === rows.length) return undefined;
     const size = [...sizes.values()].reduce((sum, cases) => sum + cases ** 2, 0) / rows.length;
     return { count: sizes.size, size, effective: rows.length / size };
+  }
+
+  /** Those that a grader can find a critical error on. */
+  critical(rows: number[]): number[] {
+    return rows.filter((row) => this.at(row).canBeCritical);
   }
 
   bySlice(rows: number[]): Map<string, number[]> {

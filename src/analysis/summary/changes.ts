@@ -2,8 +2,12 @@ import type { Interval } from "../../core/interval.ts";
 import type { Changes } from "../../core/report.ts";
 import { Hashes } from "../../core/run.ts";
 import { differenceOf, intervalOf, type Scores } from "../../stats/bracket.ts";
+import { countOf } from "../../stats/count.ts";
 import { sum } from "../../stats/sum.ts";
+import { brief } from "../../text/abridge.ts";
+import { count, plural } from "../../text/format.ts";
 import { capabilityRows, type RunView, servedModels } from "../decision/run-view.ts";
+import { firstCapabilityRow } from "../results/case-table.ts";
 import type { Measure } from "../results/scores.ts";
 import { scoresOf, turnedToPass } from "../results/scores.ts";
 
@@ -47,15 +51,38 @@ function entryChanges(now: RunView, entry: number, earlier: RunView, former: num
   };
 }
 
+/** Fewer cases in common than this share of the smaller run say little of the rest. */
+const LEAST_SHARED = 0.5;
+
 /** Bounds that wide would pass any change. */
 function whyIncomparable(earlier: RunView, now: RunView): string | undefined {
   const { rows, on } = acrossRuns(now, now.results.incumbent, earlier, earlier.results.incumbent);
   if (rows.length === 0) return `no capability case has the same id in run ${earlier.id}`;
-  const { before, after } = on(rows);
-  const isLacking = ({ worst, best }: Scores): boolean =>
-    (sum(best) - sum(worst)) / rows.length > now.results.snapshot.decision.maxInvalidRate;
-  const lacking = isLacking(after) ? now : isLacking(before) && earlier;
-  return lacking ? `too many of the incumbent's trials in run ${lacking.id} are invalid` : undefined;
+  const { cases, snapshot } = now.results;
+  const fewer = Math.min(snapshot.rows.capability, earlier.results.snapshot.rows.capability);
+  const earlierIds = new Set(earlier.results.cases.ids);
+  const shared = countOf(cases.ids.slice(firstCapabilityRow(snapshot)), (id) => earlierIds.has(id));
+  if (shared < LEAST_SHARED * fewer)
+    return `only ${plural(shared, "case")} of ${count(fewer)} kept their ids since run ${earlier.id}`;
+
+  const bySlice = cases.bySlice(rows);
+  const parts: [where: string, rows: number[]][] = [
+    ["", rows],
+    [" on the cases that can be critical", cases.critical(rows)],
+    ...snapshot.decision.guardSlices.map((name): [string, number[]] => [
+      ` on the guard slice ${brief(name)}`,
+      bySlice.get(name) ?? [],
+    ]),
+  ];
+  for (const [where, part] of parts) {
+    // One invalid case in a small part hides little.
+    const most = Math.max(snapshot.decision.maxInvalidRate * part.length, part === rows ? 0 : 1);
+    const isLacking = ({ worst, best }: Scores): boolean => sum(best) - sum(worst) > most;
+    const { before, after } = on(part);
+    const lacking = isLacking(after) ? now : isLacking(before) && earlier;
+    if (lacking) return `too many of the incumbent's trials${where} in run ${lacking.id} are invalid`;
+  }
+  return undefined;
 }
 
 /** Joins two runs by entry id and case id. Each difference is of the pass rate, now less before. */

@@ -1,6 +1,8 @@
 import type { EntryReport, Setback } from "../../core/report.ts";
+import type { Scores } from "../../stats/bracket.ts";
+import { signTest } from "../../stats/sign-test.ts";
 import { brief } from "../../text/abridge.ts";
-import { gap, pointsInterval } from "../../text/format.ts";
+import { count, gap, plural, pointsInterval } from "../../text/format.ts";
 import type { Evidence } from "../decision/compare.ts";
 import { commonLook } from "../decision/compare.ts";
 import type { Decided } from "../decision/decide.ts";
@@ -33,9 +35,6 @@ function sinceEarlier(now: RunView, earlier: RunView): Setback[] {
     margin,
   });
   const parts: Part[] = [
-    ...(results.cases.canBeCritical
-      ? [{ where: " in critical errors", rows, measure: freeOfCritical, margin: 0 }]
-      : []),
     ...decision.guardSlices.map((name) => onSlice(name, decision.margin)),
     ...watchedSlices(results).map(({ name }) => onSlice(name, decision.guardMargin)),
   ];
@@ -50,7 +49,26 @@ function sinceEarlier(now: RunView, earlier: RunView): Setback[] {
     ];
   };
   const overall = shown({ where: "", rows, measure: metric, margin: 0 }, decision.alpha / 2);
-  return overall.length > 0 ? overall : parts.flatMap((part) => shown(part, decision.alpha / 2 / parts.length));
+  return [
+    ...(overall.length > 0 ? overall : parts.flatMap((part) => shown(part, decision.alpha / 2 / parts.length))),
+    ...criticalSince(now, earlier),
+  ];
+}
+
+/** Critical errors are too rare for an interval to show, so the cases that changed are counted. */
+function criticalSince(now: RunView, earlier: RunView): Setback[] {
+  const { results } = now;
+  const across = acrossRuns(now, results.incumbent, earlier, earlier.results.incumbent);
+  const rows = results.cases.critical(across.rows);
+  const { before, after } = across.on(rows, freeOfCritical);
+  const turned = (from: Scores, to: Scores): number[] =>
+    rows.filter((_, at) => Number(to.best[at]) < Number(from.worst[at]));
+  const [worse, better] = [turned(before, after), turned(after, before)];
+  const independent = (some: number[]): number => results.cases.clusteringOf(some)?.count ?? some.length;
+  if (signTest(independent(worse), independent(better)) > results.snapshot.decision.alpha) return [];
+  const { id } = results.entry(results.incumbent);
+  const message = `The incumbent, ${id}, makes more critical errors than in run ${earlier.id} on ${plural(worse.length, "case")}, and fewer on ${count(better.length)}.`;
+  return [{ entry: id, since: earlier.id, message, newlyFailing: results.cases.list(worse) }];
 }
 
 /** All that the run shows to be worse in quality: the incumbent first, then the challengers. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { readLog } from "../../app/read-log.ts";
-import { type ExperimentResult, judgeExperiment } from "../../features/migrate/experiment.ts";
-import { METRICS, tallyOutcomes } from "../../features/migrate/outcome-log.ts";
+import { type ExperimentResult, judgeExperiment, titleOf } from "../../features/migrate/experiment.ts";
+import { tallyOutcomes } from "../../features/migrate/outcome-log.ts";
 import { DEFAULT_EFFECT } from "../../stats/online.ts";
 import { count, percent, plural, points, pointsRange, setPercent } from "../../text/format.ts";
 import { tabulate } from "../../text/table.ts";
@@ -11,17 +11,20 @@ import { defineCommand, EXIT } from "../command.ts";
 const fraction = (example: number): z.ZodCoercedNumber =>
   z.coerce.number(`Give a fraction, such as ${example}`).lt(1, `Give a fraction, such as ${example}`);
 
-function render({ decision, plan, units, metrics }: ExperimentResult, width: number): string {
-  const table = tabulate(metrics, [
-    { title: "Share of units", words: true, cell: ({ metric }) => METRICS[metric].title },
-    { title: "Incumbent", cell: ({ incumbent }) => percent(incumbent.rate) },
-    { title: "Challenger", cell: ({ challenger }) => percent(challenger.rate) },
-    {
-      title: "Difference, points",
-      cell: ({ difference }) => ({ text: points(difference.estimate), note: pointsRange(difference) }),
-    },
-    { title: "Verdict", words: true, cell: ({ verdict }) => verdict ?? "withheld" },
-  ]);
+function render({ decision, plan, units, metrics, byTask }: ExperimentResult, width: number): string {
+  const table = tabulate(
+    [...metrics, ...byTask],
+    [
+      { title: "Share of units", words: true, cell: titleOf },
+      { title: "Incumbent", cell: ({ incumbent }) => percent(incumbent.rate) },
+      { title: "Challenger", cell: ({ challenger }) => percent(challenger.rate) },
+      {
+        title: "Difference, points",
+        cell: ({ difference }) => ({ text: points(difference.estimate), note: pointsRange(difference) }),
+      },
+      { title: "Verdict", words: true, cell: ({ verdict }) => verdict ?? "withheld" },
+    ],
+  );
   const both = units.inBothArms > 0 ? ` Left out: ${plural(units.inBothArms, "unit")} seen in both arms.` : "";
   const method =
     `${plural(units.incumbent, "unit")} had the incumbent and ${count(units.challenger)} the challenger.${both} ` +

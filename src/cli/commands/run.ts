@@ -30,7 +30,7 @@ export default defineCommand({
     const run = await launch(
       await session.backend(),
       frozen,
-      { id, batch, against: gate.against },
+      { id, batch, against: gate.against, findsWorse: gate.require.includes("no-worse") },
       progressDisplay(session),
     );
     return conclude(session, run, gate);

@@ -15,6 +15,8 @@ export interface ExperimentPlan {
 
 export interface MetricResult {
   metric: Metric;
+  /** The rate is of each unit's share of tasks, and not of whole units. */
+  byTask?: true;
   incumbent: { units: number; rate: number };
   challenger: { units: number; rate: number };
   /** The challenger's rate less the incumbent's, whichever direction is good. */
@@ -29,12 +31,16 @@ export interface ExperimentResult {
   units: { incumbent: number; challenger: number; inBothArms: number };
   sampleRatio: { pValue: number; mismatch: boolean };
   metrics: MetricResult[];
+  /** The same metrics by each unit's share of tasks, where that is another figure. */
+  byTask: MetricResult[];
 }
 
 /** Leaving out more units than this could move a rate by a point or more. */
 const MOST_IN_BOTH_ARMS = 0.01;
 /** A further metric holds a switch back while its bad outcome is this many times as common. */
 const HOLDING_RATIO = 1.5;
+/** Where this share of both arms' units has had a bad task, whole units no longer tell the arms apart. */
+const SATURATED = 0.9;
 /** As for the sample ratio. */
 const CHECK_ALPHA = 0.001;
 const UNEQUAL_USE_Z = -normalQuantile(CHECK_ALPHA / 2);
@@ -75,15 +81,27 @@ function faultOf({ incumbent, challenger, inBothArms, metrics }: OutcomeCounts, 
   return undefined;
 }
 
-function compare(tally: OutcomeCounts, metric: Metric, { alpha, effect, margin }: ExperimentPlan): MetricResult[] {
-  const [a, b] = [tally.incumbent.outcomes[metric], tally.challenger.outcomes[metric]];
-  if (a.units === 0 || b.units === 0) return [];
+function compare(
+  tally: OutcomeCounts,
+  metric: Metric,
+  { alpha, effect, margin }: ExperimentPlan,
+  byTask?: true,
+): MetricResult[] {
+  const whole = [tally.incumbent.outcomes[metric], tally.challenger.outcomes[metric]];
+  if (whole.some(({ units }) => units === 0) || (byTask && whole.every(({ hits, shares }) => hits === shares)))
+    return [];
+  // A share varies less than a yes or no of the same mean, so the same interval is safe for it.
+  const [a, b] = whole.map(({ hits, shares, units }) => ({ hits: byTask ? shares : hits, units })) as [
+    ArmCounts,
+    ArmCounts,
+  ];
   const difference = onlineDifference(a, b, { alpha: alpha / tally.metrics.length, effect });
   const { lower, upper } = difference;
   const gain = METRICS[metric].good ? difference : { lower: -upper, upper: -lower };
   return [
     {
       metric,
+      byTask,
       incumbent: { units: a.units, rate: a.hits / a.units },
       challenger: { units: b.units, rate: b.hits / b.units },
       difference,
@@ -92,34 +110,42 @@ function compare(tally: OutcomeCounts, metric: Metric, { alpha, effect, margin }
   ];
 }
 
-const describe = ({ metric, difference }: MetricResult): string =>
-  `${METRICS[metric].title} (${points(difference.estimate)} points; ${pointsRange(difference)})`;
+export const titleOf = ({ metric, byTask }: MetricResult): string =>
+  METRICS[metric].title + (byTask ? " by share of tasks" : "");
+
+const describe = (result: MetricResult): string =>
+  `${titleOf(result)} (${points(result.difference.estimate)} points; ${pointsRange(result.difference)})`;
 
 /** The least that the challenger can be losing on a metric. */
 const leastLoss = ({ metric, difference }: MetricResult): number =>
   METRICS[metric].good ? -difference.upper : difference.lower;
 
-function holdsBack({ metric, incumbent, challenger, verdict }: MetricResult): boolean {
-  const [before, now] = [incumbent, challenger].map(({ rate }) => (METRICS[metric].good ? 1 - rate : rate)) as [
-    number,
-    number,
-  ];
-  return verdict === "worse" || (now > 0 && now >= HOLDING_RATIO * before - 1e-12);
+const badRates = ({ metric, incumbent, challenger }: MetricResult): [before: number, now: number] =>
+  METRICS[metric].good ? [1 - incumbent.rate, 1 - challenger.rate] : [incumbent.rate, challenger.rate];
+
+function holdsBack(result: MetricResult): boolean {
+  const [before, now] = badRates(result);
+  return result.verdict === "worse" || (now > 0 && now >= HOLDING_RATIO * before - 1e-12);
 }
 
 type Decision = Omit<ExperimentResult["decision"], "leaning"> & Partial<ExperimentResult["decision"]>;
 
 /** The first metric decides. The others can only block a switch. */
-function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: number): Decision {
-  const worse = results.filter((result) => leastLoss(result) > margin);
+function decide(results: MetricResult[], byTask: MetricResult[], { metrics }: OutcomeCounts, margin: number): Decision {
+  const worse = [...results, ...byTask].filter((result) => leastLoss(result) > margin);
   if (worse.length > 0) {
     const summary = `Roll back: the challenger is worse on ${list(worse.map(describe))}. Set the share to 0.`;
     return { outcome: "stay", summary };
   }
-  const [main, ...guards] = results;
-  if (!main || results.length < metrics.length) {
+  const [whole, ...guards] = results;
+  if (!whole || results.length < metrics.length) {
     return { outcome: "undecided", summary: "Keep going: one arm has no outcomes yet." };
   }
+  // With many tasks each, nearly every unit has a bad one, and any challenger would be within the margin.
+  const shares = byTask.find(({ metric }) => metric === whole.metric);
+  const needsShares = whole.verdict === "non-inferior" && shares?.verdict !== "better";
+  const main =
+    shares && (needsShares || shares.verdict === "worse" || Math.min(...badRates(whole)) > SATURATED) ? shares : whole;
   if (main.verdict === "inconclusive") {
     const summary = `Keep going: no difference is shown yet in ${describe(main)}. More units would settle it, and it is safe to look again at any time.`;
     return { outcome: "undecided", summary };
@@ -129,13 +155,17 @@ function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: num
     return { outcome: "undecided", summary };
   }
   const standing = main.verdict === "better" ? "better" : `less than ${gap(margin)} worse`;
-  const holding = guards.filter(holdsBack);
+  const holding = guards.flatMap(
+    (guard) => [guard, ...byTask.filter(({ metric }) => metric === guard.metric)].find(holdsBack) ?? [],
+  );
   if (holding.length > 0) {
     const rises = holding.map(
-      ({ metric, incumbent, challenger }) =>
-        `${METRICS[metric].title} went from ${percent(incumbent.rate)} to ${percent(challenger.rate)}`,
+      (each) => `${titleOf(each)} went from ${percent(each.incumbent.rate)} to ${percent(each.challenger.rate)}`,
     );
-    const summary = `Keep going: the challenger is ${standing} on ${describe(main)}, but ${list(rises)}. More units would settle whether that is real, and it is safe to look again at any time.`;
+    const isSettled = holding.every((each) => leastLoss(each) > 0 && each.verdict === "non-inferior");
+    const summary = isSettled
+      ? `The challenger is ${standing} on ${describe(main)}, but ${list(rises)}. That rise is real, though within the margin, so more units will not settle it: switch if you accept it, and otherwise roll back.`
+      : `Keep going: the challenger is ${standing} on ${describe(main)}, but ${list(rises)}. More units would settle how large that rise is, and it is safe to look again at any time.`;
     return { outcome: "undecided", leaning: "challenger", summary };
   }
   const others = guards.map(({ metric }) => METRICS[metric].title);
@@ -147,15 +177,20 @@ function decide(results: MetricResult[], { metrics }: OutcomeCounts, margin: num
 export function judgeExperiment(tally: OutcomeCounts, plan: ExperimentPlan): ExperimentResult {
   const { incumbent, challenger, inBothArms } = tally;
   const results = tally.metrics.flatMap((metric) => compare(tally, metric, plan));
+  const byTask = tally.metrics.flatMap((metric) => compare(tally, metric, plan, true));
   const fault = faultOf(tally, plan.share);
+  const told = (result: MetricResult): MetricResult => (fault ? { ...result, verdict: null } : result);
   return {
     decision: {
       leaning: null,
-      ...(fault ? { outcome: "invalid", summary: `No verdict: ${fault}` } : decide(results, tally, plan.margin)),
+      ...(fault
+        ? { outcome: "invalid", summary: `No verdict: ${fault}` }
+        : decide(results, byTask, tally, plan.margin)),
     },
     plan,
     units: { incumbent: incumbent.units, challenger: challenger.units, inBothArms },
     sampleRatio: sampleRatio(incumbent.units, challenger.units, plan.share),
-    metrics: fault ? results.map((result) => ({ ...result, verdict: null })) : results,
+    metrics: results.map(told),
+    byTask: byTask.map(told),
   };
 }

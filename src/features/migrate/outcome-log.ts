@@ -23,7 +23,8 @@ export interface ArmTally {
   units: number;
   tasks: number;
   tasksSquared: number;
-  outcomes: Record<Metric, Outcomes>;
+  /** `shares` sums each unit's share of tasks with that outcome. */
+  outcomes: Record<Metric, Outcomes & { shares: number }>;
 }
 
 export interface OutcomeCounts extends Record<Arm, ArmTally> {
@@ -40,8 +41,10 @@ export interface LogShape {
   firstTask?: boolean;
 }
 
-/** Whether each metric went wrong in any of its tasks. */
-type Unit = { arm: Arm | "both"; tasks: number } & Record<Metric, boolean | undefined>;
+/** For each metric, the tasks in which it happened and in which it was logged. Flat, since there may be millions. */
+type Unit = { arm: Arm | "both"; tasks: number } & Record<Metric | `${Metric}Logged`, number>;
+
+const LOGGED = { completed: "completedLogged", escalated: "escalatedLogged", corrected: "correctedLogged" } as const;
 
 const MOST_UNITS = 5_000_000;
 const UNIT_COLUMNS = ["unit", "unit_id", "user", "user_id"];
@@ -87,7 +90,16 @@ async function readUnits(file: string, rows: AsyncIterable<FileRow>, shape: LogS
     let unit = units.get(id);
     if (!unit) {
       if (units.size === MOST_UNITS) fail(`A log holds at most ${count(MOST_UNITS)} units. Pass a shorter period.`);
-      unit = { arm, tasks: 0, completed: undefined, escalated: undefined, corrected: undefined };
+      unit = {
+        arm,
+        tasks: 0,
+        completed: 0,
+        escalated: 0,
+        corrected: 0,
+        completedLogged: 0,
+        escalatedLogged: 0,
+        correctedLogged: 0,
+      };
       // A copy, or the ids would keep the whole text of the log in memory.
       units.set(structuredClone(id), unit);
     }
@@ -105,7 +117,8 @@ async function readUnits(file: string, rows: AsyncIterable<FileRow>, shape: LogS
         fail(`\`${metric}\` is ${quoted(value)}. Write true, false or a count.`);
       const happened = times > 0;
       seen[happened ? "yes" : "no"].add(metric);
-      unit[metric] ||= happened !== METRICS[metric].good;
+      unit[metric] += Number(happened);
+      unit[LOGGED[metric]]++;
     }
   }
   // Read as unknown, the blanks would give both arms a rate of 100%, and hide any difference.
@@ -115,11 +128,12 @@ async function readUnits(file: string, rows: AsyncIterable<FileRow>, shape: LogS
   return units;
 }
 
+const NONE = { hits: 0, units: 0, shares: 0 };
 const emptyArm = (): ArmTally => ({
   units: 0,
   tasks: 0,
   tasksSquared: 0,
-  outcomes: { completed: { hits: 0, units: 0 }, escalated: { hits: 0, units: 0 }, corrected: { hits: 0, units: 0 } },
+  outcomes: { completed: { ...NONE }, escalated: { ...NONE }, corrected: { ...NONE } },
 });
 
 /** One outcome for each unit and metric: it completed if all its tasks did, and escalated or corrected if any did. */
@@ -139,9 +153,11 @@ export async function tallyOutcomes(
     arm.tasks += unit.tasks;
     arm.tasksSquared += unit.tasks ** 2;
     for (const metric of ALL_METRICS) {
-      if (unit[metric] === undefined) continue;
-      arm.outcomes[metric].units++;
-      if (unit[metric] !== METRICS[metric].good) arm.outcomes[metric].hits++;
+      if (unit[LOGGED[metric]] === 0) continue;
+      const [outcomes, share] = [arm.outcomes[metric], unit[metric] / unit[LOGGED[metric]]];
+      outcomes.units++;
+      outcomes.shares += share;
+      if (METRICS[metric].good ? share === 1 : share > 0) outcomes.hits++;
     }
   }
 

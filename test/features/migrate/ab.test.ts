@@ -121,3 +121,26 @@ test.each([
 ])("names what is wrong with %j", async (log, message) => {
   expect(await ab(log)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(message) });
 });
+
+/** 400 units an arm, each with 30 tasks, of which this many go each way. */
+const busy = (a, b) =>
+  Object.entries({ incumbent: a, challenger: b }).flatMap(([name, tasks]) =>
+    Array.from({ length: 400 }, (_, unit) =>
+      arm(name, 30, tasks).map((row) => ({ ...row, unit: `${name}${unit}` })),
+    ).flat(),
+  );
+
+test.each([
+  [{ completed: 25 }, { completed: 15 }, "stay"],
+  [{ completed: 25 }, { completed: 23 }, "undecided"],
+  [{ completed: 15 }, { completed: 25 }, "switch"],
+  [{ completed: 15, escalated: 1 }, { completed: 25, escalated: 2 }, "undecided"],
+])("where every unit has a bad task, %j against %j gives %s by share of tasks", async (a, b, outcome) => {
+  const { decision } = (await ab(busy(a, b), "--margin", "0.05")).json;
+  expect(decision).toMatchObject({ outcome, summary: expect.stringContaining("by share of tasks") });
+});
+
+test("a real rise within the margin is not said to need more units", async () => {
+  const log = arms(20_000, { completed: 12_000, escalated: 80 }, { completed: 14_000, escalated: 240 });
+  expect((await ab(log, "--margin", "0.02")).json.decision.summary).toContain("That rise is real");
+});
