@@ -4,9 +4,6 @@ import { Spool } from "../files/spool.ts";
 import { readBlob } from "./blobs.ts";
 import type { Store } from "./store.ts";
 
-/** In characters. A chunk of short cases fits, and so do the blobs of 400 lanes that each have their own. */
-const ROOM = 250_000;
-
 interface Loan<Line> {
   lines: Line[];
   /** Call it once, when the lines are no longer needed. */
@@ -22,15 +19,19 @@ interface OpenBlob<Line> {
 /** A blob is read as one text, so they take turns. */
 let lastRead: Promise<unknown> = Promise.resolve();
 
-/** Makes the function that lends out blobs of one kind. Lanes that are on the same blob share one copy, in a spool. */
+/**
+ * Makes the function that lends out blobs of one kind. Lanes that are on the same blob share one copy, in a spool that
+ * has `room` characters of memory.
+ */
 export function blobLender<Whole extends Outline, Outline extends object>(
   schema: z.ZodType<Whole>,
   outlineOf: (line: Whole) => Outline,
+  room: number,
 ): (store: Store, name: string | undefined) => Promise<Loan<Kept<Whole, Outline>>> {
   const open = new Map<string, OpenBlob<Kept<Whole, Outline>>>();
 
   function load(store: Store, name: string): OpenBlob<Kept<Whole, Outline>> {
-    const spool = new Spool(ROOM);
+    const spool = new Spool(room);
     const lines = lastRead.then(async () =>
       Array.from(await readBlob(store, name, schema), (line) => spool.keep(line, outlineOf)),
     );

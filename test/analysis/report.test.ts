@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { forecast } from "../../src/analysis/forecast/forecast.ts";
 import { Results } from "../../src/analysis/results/results.ts";
 import { explorerRows } from "../../src/analysis/summary/explorer-rows.ts";
+import { inMemory } from "../../src/core/kept.ts";
 import { Report } from "../../src/core/report.ts";
 import { renderForecast } from "../../src/report/forecast-text.ts";
 import { gap, multiple, percent, points, usd } from "../../src/text/format.ts";
@@ -138,7 +139,7 @@ test("a forecast counts the judge, warns of a low budget, and says what the suit
   const on = { old: { price }, next: { provider: "recorded" } };
   const plan = (cases) => {
     const rows = Array.from({ length: cases }, (_, at) => ({ id: `c${at}`, input: `What is ${at}?` }));
-    return forecast(snapshotOf(["old", "next"], cases, { settings, on }), rows);
+    return forecast(snapshotOf(["old", "next"], cases, { settings, on }), rows.map(inMemory));
   };
   const large = plan(2000);
   expect(large).toMatchObject({

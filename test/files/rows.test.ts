@@ -1,4 +1,4 @@
-import { truncateSync } from "node:fs";
+import { appendFileSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, test } from "vitest";
@@ -193,4 +193,28 @@ test("a file past its limit is refused before it is read", async () => {
   const path = join(scratch({ "a.csv": "" }), "a.csv");
   truncateSync(path, 513 << 20);
   await expect(collect(path)).rejects.toThrow(/larger than 512 MB/);
+});
+
+describe("a file that changes while it is read", () => {
+  const textWith = (word) => `id,input\n${`a,${word.repeat(200)}\n`.repeat(2000)}`;
+  async function readDuring(change, options) {
+    const path = join(scratch({ "a.csv": textWith("old") }), "a.csv");
+    utimesSync(path, 0, 0);
+    let rows = 0;
+    for await (const _ of readRows(path, options)) if (++rows === 1) change(path);
+    return rows;
+  }
+  const append = (path) => appendFileSync(path, "b,more\n");
+
+  test.each([
+    ["grows", append],
+    ["is cut", (path) => truncateSync(path, 9)],
+    ["is saved again at the same size", (path) => writeFileSync(path, textWith("new"))],
+  ])("is refused if it %s", async (_, change) => {
+    await expect(readDuring(change)).rejects.toThrow(/a\.csv: The file changed while it was being read/);
+  });
+
+  test("is read on if it is a log", async () => {
+    expect(await readDuring(append, { live: true })).toBe(2001);
+  });
 });

@@ -6,8 +6,7 @@ import { conversation } from "../../src/text/conversation.ts";
 import { literal, render } from "../../src/text/template.ts";
 import { scratch } from "../support/cli.ts";
 
-const casesIn = async (name, content, columns) =>
-  (await readCases(join(scratch({ [name]: content }), name), columns)).map((placed) => placed.case);
+const casesIn = async (name, content, columns) => readCases(join(scratch({ [name]: content }), name), columns);
 const caseIn = async (row, columns) => (await casesIn("a.jsonl", [row], columns))[0];
 
 const system = { role: "system", content: "Be brief." };

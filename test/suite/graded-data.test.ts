@@ -4,7 +4,7 @@ import { frozen, INCUMBENT, JUDGE, load, mistakes, numbered, RECORDED } from "./
 
 describe("a null", () => {
   const cases = [{ id: "a", input: "q", expected: null, due: null, note: null, order: { paid: null } }];
-  const caseUnder = async (settings) => (await load({ settings, cases })).cases[0].case;
+  const caseUnder = async (settings) => (await load({ settings, cases })).cases[0].whole();
 
   test("is the text null to a template that names it, and otherwise absent", async () => {
     const { vars, expected } = await caseUnder({ graders: [{ type: "exact", value: ["{{due}}", "{{order.paid}}"] }] });
@@ -69,8 +69,8 @@ describe("recorded outputs", () => {
         ]),
       )
     ).recorded.get("old");
-    expect(outputs.get("c0").toolCalls).toMatchObject([{ name: "refund", arguments: { id: 7 } }]);
-    expect(outputs.get("c1").toolCalls).toEqual([]);
+    expect(outputs.get("c0").whole().toolCalls).toMatchObject([{ name: "refund", arguments: { id: 7 } }]);
+    expect(outputs.get("c1").whole().toolCalls).toEqual([]);
   });
 
   test("with no tool calls at all cannot face a toolCall grader", async () => {
@@ -88,7 +88,7 @@ describe("recorded outputs", () => {
       settings: { entries: [{ ...RECORDED, outputs: "old.csv" }], seeds: 1 },
       files: { "old.csv": `id,output,latencyMs\nc0,0,${latency}\n`.replaceAll(",", separator) },
     });
-    const latencyIn = async (suite) => (await load(suite)).recorded.get("old")[0].get("c0").latencyMs;
+    const latencyIn = async (suite) => (await load(suite)).recorded.get("old")[0].get("c0").whole().latencyMs;
     expect((await mistakes(table(";", "1.250")))[0]).toContain("may mean 1250");
     expect(await latencyIn(table(";", "812.345"))).toBe(812.345);
     expect(await latencyIn(table(",", "1.250"))).toBe(1.25);

@@ -154,7 +154,7 @@ describe("a field that is nearly a case's own", () => {
     expect(await mistakes(withFields(fields))).toEqual([
       expect.stringContaining(`Did you mean \`${field}\`? If not, add \`columns: { ${field}: ${field} }\``),
     ]);
-    expect((await load(withFields(fields, { columns: { [field]: field } }))).cases[0].case.vars).toEqual(fields);
+    expect((await load(withFields(fields, { columns: { [field]: field } }))).cases[0].whole().vars).toEqual(fields);
   });
 
   test.each([
@@ -171,7 +171,7 @@ describe("a field that is nearly a case's own", () => {
     [{ clusters: "a" }, { columns: { slices: "clusters" } }],
     [{ clusters: "a" }, graders({ type: "script", source: "export default ({ vars }) => !vars.clusters" })],
   ])("stays a variable in %j under %j", async (fields, settings) => {
-    expect((await load(withFields(fields, settings))).cases[0].case.vars).toMatchObject({
+    expect((await load(withFields(fields, settings))).cases[0].whole().vars).toMatchObject({
       [Object.keys(fields)[0]]: "a",
     });
   });
@@ -226,7 +226,7 @@ test("a script is read from beside the file that names it", async () => {
     "more/a.json": [{ input: "x", graders: [script] }],
   };
   const suite = await load({ settings: { ...graders(script), cases: ["more/a.json"] }, files });
-  expect([suite.settings.graders[0].source, suite.cases[0].case.graders[0].source]).toEqual([
+  expect([suite.settings.graders[0].source, suite.cases[0].whole().graders[0].source]).toEqual([
     "export default 1",
     "export default 2",
   ]);
@@ -235,7 +235,7 @@ test("a script is read from beside the file that names it", async () => {
 test("an empty cell is empty text in a prompt, but no value in a grader", async () => {
   const files = { "a.csv": "input,expected,Context\nx,y,\n" };
   const suite = await load({ settings: { cases: "a.csv", prompt: { system: "{{context}}" } }, files });
-  expect(suite.cases[0].case.vars).toEqual({ Context: "" });
+  expect(suite.cases[0].whole().vars).toEqual({ Context: "" });
   const settings = { cases: "a.csv", ...graders({ type: "exact", value: "{{context}}" }) };
   expect(await mistakes({ settings, files })).toEqual([expect.stringContaining("no value for {{context}}")]);
 });
@@ -248,7 +248,10 @@ describe("recorded outputs", () => {
 
   test("need no cap or budget, unless there is a judge to pay", async () => {
     const rows = [{ id: "c0", output: "" }];
-    expect((await load(recorded(rows))).recorded.get("old")[0].get("c0")).toEqual({ output: "", stop: "finished" });
+    expect((await load(recorded(rows))).recorded.get("old")[0].get("c0").whole()).toEqual({
+      output: "",
+      stop: "finished",
+    });
     expect(await mistakes(recorded(rows, { ...graders(judged), judge: JUDGE }))).toEqual([
       expect.stringContaining("`budgetUsd` is required"),
     ]);
@@ -261,7 +264,7 @@ describe("recorded outputs", () => {
     [{ input_tokens: 40, output_tokens: 5, cache_read_input_tokens: 60, cache_creation_input_tokens: null }],
   ])("count the usage %j in one way", async (usage) => {
     const suite = await load(recorded([{ id: "c0", output: "x", usage }]));
-    expect(suite.recorded.get("old")[0].get("c0").usage).toEqual({ input: 100, output: 5, cacheRead: 60 });
+    expect(suite.recorded.get("old")[0].get("c0").whole().usage).toEqual({ input: 100, output: 5, cacheRead: 60 });
   });
 
   test.each([
@@ -276,7 +279,7 @@ describe("recorded outputs", () => {
     [{ finish_reason: null }, "finished"],
   ])("read %j as %s", async (fields, stop) => {
     const suite = await load(recorded([{ id: "c0", output: "x", ...fields }]));
-    expect(suite.recorded.get("old")[0].get("c0").stop).toBe(stop);
+    expect(suite.recorded.get("old")[0].get("c0").whole().stop).toBe(stop);
   });
 
   test.each([

@@ -58,7 +58,7 @@ const saved = (extension, content) => ({
 test.each(EXTENSIONS)("cases survive a round trip through %s", async (extension) => {
   const property = fc.asyncProperty(anyCases, async (rows) => {
     const { cases } = await load(saved(extension, FORMATS[extension](rows)));
-    expect(cases.map((placed) => placed.case)).toEqual(
+    expect(cases.map((placed) => placed.whole())).toEqual(
       rows.map(({ note, ...rest }) => ({ ...rest, vars: note && { note } })),
     );
   });

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+
 /** Two texts are near-copies if they share this much of their words and word pairs (Jaccard). */
 const SIMILARITY = 0.7;
 /** MinHash bands. A pair at the threshold meets in one of them 99 times in 100, and a closer pair nearly always. */
@@ -5,6 +7,8 @@ const BANDS = 16;
 const HASHES_PER_BAND = 4;
 /** Bounds the work for one text, so that a crowd of similar texts cannot make the search quadratic. */
 const MOST_PER_BUCKET = 8;
+/** Of a longer text, only its lowest features are kept: a fair sample, which gives a similarity to about two points. */
+const MOST_FEATURES = 512;
 
 /** In scripts written without spaces, each character stands for a word. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}";
@@ -25,9 +29,9 @@ function mix(value: number): number {
 }
 
 function hashOf(word: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < word.length; at++) hash = Math.imul(hash ^ word.charCodeAt(at), 0x01000193);
-  return mix(hash);
+  let state = 0x811c9dc5;
+  for (let at = 0; at < word.length; at++) state = Math.imul(state ^ word.charCodeAt(at), 0x01000193);
+  return mix(state);
 }
 
 /** Hashes of a plain text's words, and of each pair of neighbours. */
@@ -57,15 +61,29 @@ function bandsOf(features: Int32Array): number[] {
   return bands;
 }
 
+/** All that is needed of a text to find its copies. */
+interface Sketch {
+  digest: string;
+  bands: number[];
+  features: Int32Array;
+}
+
+function sketchOf(text: string): Sketch {
+  const features = featuresOf(text);
+  return { digest: hash("sha1", text, "base64"), bands: bandsOf(features), features: features.slice(0, MOST_FEATURES) };
+}
+
 function similarity(a: Int32Array, b: Int32Array): number {
-  let shared = 0;
-  for (let inA = 0, inB = 0; inA < a.length && inB < b.length; ) {
+  let [shared, inA, inB] = [0, 0, 0];
+  while (inA < a.length && inB < b.length) {
     const order = (a[inA] ?? 0) - (b[inB] ?? 0);
     if (order === 0) shared++;
     if (order <= 0) inA++;
     if (order >= 0) inB++;
   }
-  return shared / (a.length + b.length - shared);
+  // Past the end of a sample, nothing is known of its text.
+  const isSample = inA === MOST_FEATURES || inB === MOST_FEATURES;
+  return shared / ((isSample ? inA + inB : a.length + b.length) - shared);
 }
 
 export interface Copy<Item> {
@@ -80,6 +98,8 @@ export class CopyIndex<Item> {
   /** A hash table of chains. Link `text × BANDS + band + 1` leads to the one before it in its bucket; 0 ends. */
   readonly #heads: Int32Array;
   readonly #links: Int32Array;
+  /** A text is mostly added just after it was looked for. */
+  #last: { text: string; sketch: Sketch } | undefined;
 
   constructor(capacity: number) {
     this.#heads = new Int32Array(capacity * BANDS * 4 + 1);
@@ -87,10 +107,10 @@ export class CopyIndex<Item> {
   }
 
   find(text: string): Copy<Item> | undefined {
-    const same = this.#exact.get(text);
+    const { digest, bands, features } = this.#sketch(text);
+    const same = this.#exact.get(digest);
     if (same !== undefined) return { of: same, exact: true };
-    const features = featuresOf(text);
-    for (const key of bandsOf(features)) {
+    for (const key of bands) {
       let link = this.#heads[key % this.#heads.length];
       for (let tried = 0; link && tried < MOST_PER_BUCKET; tried++, link = this.#links[link]) {
         const other = this.#texts[Math.floor((link - 1) / BANDS)];
@@ -101,14 +121,19 @@ export class CopyIndex<Item> {
   }
 
   add(text: string, item: Item): void {
-    if (this.#exact.has(text)) return;
-    const features = featuresOf(text);
-    for (const [band, key] of bandsOf(features).entries()) {
+    const { digest, bands, features } = this.#sketch(text);
+    if (this.#exact.has(digest)) return;
+    for (const [band, key] of bands.entries()) {
       const [link, bucket] = [this.#texts.length * BANDS + band + 1, key % this.#heads.length];
       this.#links[link] = this.#heads[bucket] ?? 0;
       this.#heads[bucket] = link;
     }
-    this.#exact.set(text, item);
+    this.#exact.set(digest, item);
     this.#texts.push({ item, features });
+  }
+
+  #sketch(text: string): Sketch {
+    if (this.#last?.text !== text) this.#last = { text, sketch: sketchOf(text) };
+    return this.#last.sketch;
   }
 }

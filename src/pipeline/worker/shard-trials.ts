@@ -9,8 +9,9 @@ import { openReplies, type ViaBatch } from "./reply-sources.ts";
 import type { Round } from "./round.ts";
 import { runTrial } from "./trial.ts";
 
-const borrowRows = blobLender(Row, ({ id }) => ({ id }));
-const borrowOutputs = blobLender(RecordedOutput, ({ row }) => ({ row }));
+const borrowRows = blobLender(Row, ({ id }) => ({ id }), 2_000_000);
+/** These get less room, since each of up to 400 lanes has its own. */
+const borrowOutputs = blobLender(RecordedOutput, ({ row }) => ({ row }), 200_000);
 
 const isPassingFault = ({ invalid }: Verdict): boolean =>
   invalid?.failure === "transient" || invalid?.failure === "unreachable";

@@ -34,7 +34,14 @@ export function frozenPrice(model: Model): Price {
   return model.price;
 }
 
-export const inputOf = ({ model, body }: ModelCall): InputEstimate => providerNamed(model.provider).estimateInput(body);
+/** A call is sized several times, and each would write out all its text. */
+const estimates = new WeakMap<ModelCall, InputEstimate>();
+
+export function inputOf(call: ModelCall): InputEstimate {
+  const estimate = estimates.get(call) ?? providerNamed(call.model.provider).estimateInput(call.body);
+  estimates.set(call, estimate);
+  return estimate;
+}
 
 /** The most that a call can cost, in whole micro-dollars. */
 export function worstCaseCost(call: ModelCall, batch: boolean): number {

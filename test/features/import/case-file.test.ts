@@ -52,7 +52,7 @@ describe("the whole question is sent", () => {
 
     expect(result.ready).toBe(true);
     expect(await question(result)).not.toMatch(/Mars|Venus|7/);
-    expect((await result.load()).cases[0].case.expected).toBe("Mars");
+    expect((await result.load()).cases[0].whole().expected).toBe("Mars");
   });
 });
 

@@ -37,7 +37,7 @@ export async function imported(files, from = Object.keys(files).slice(0, 1)) {
 
 /** What the incumbent would be sent for each case. */
 export const sent = ({ settings, cases }, variant = 0) =>
-  cases.map((placed) => conversation(settings, settings.entries[0], placed.case, variant));
+  cases.map((placed) => conversation(settings, settings.entries[0], placed.whole(), variant));
 
 /** Whether each case passes the output in its place. */
 export function verdicts({ settings, cases }, outputs) {

@@ -36,7 +36,7 @@ describe("a case file", () => {
     const suite = await result.load();
 
     expect(result.chosen).toContain("The column `Question` is read as `input`.");
-    expect(suite.cases.map((placed) => placed.case.expected)).toEqual(["Jupiter", "Mars"]);
+    expect(suite.cases.map((placed) => placed.whole().expected)).toEqual(["Jupiter", "Mars"]);
     expect(sent(suite)[1].at(-1)).toEqual({ role: "user", content: "Red planet?" });
     expect(await result.plan()).toMatchObject({ code: 0 });
   });
@@ -78,14 +78,14 @@ describe("a case file", () => {
       "",
     );
     writeFileSync(path, uncommented.replace("COLUMN", "city").replace("COLUMN", "tone"));
-    expect((await result.load()).cases[0].case).toMatchObject({ input: "Oslo", expected: "warm" });
+    expect((await result.load()).cases[0].whole()).toMatchObject({ input: "Oslo", expected: "warm" });
   });
 
   test("has columns guessed whose names say what they hold", async () => {
     const result = await imported({ "rows.csv": "Ticket ID,Customer Message,Correct Queue\n1,Hi,billing\n" });
 
     expect(result.chosen).toContain("`Correct Queue` is read as `expected`");
-    expect((await result.load()).cases[0].case).toMatchObject({ input: "Hi", expected: "billing" });
+    expect((await result.load()).cases[0].whole()).toMatchObject({ input: "Hi", expected: "billing" });
   });
 
   test("gets a judge from a vendor that has no entry", async () => {

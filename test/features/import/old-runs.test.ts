@@ -7,7 +7,7 @@ import { imported, verdicts } from "./imported.ts";
 const range = (count) => [...Array(count).keys()];
 const trialsOf = (report) => Object.fromEntries(report.entries.map(({ id, trials }) => [id, trials]));
 const recordings = async (result, entry) =>
-  (await result.load()).recorded.get(entry).map((bySeed) => [...bySeed.values()]);
+  (await result.load()).recorded.get(entry).map((bySeed) => [...bySeed.values()].map((kept) => kept.whole()));
 
 describe("promptfoo results", () => {
   const rubric = { type: "llm-rubric", value: "Is right" };

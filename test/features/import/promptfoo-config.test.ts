@@ -17,7 +17,7 @@ const BASE = {
 const config = (changes, files = {}) => imported({ "config.json": { ...BASE, ...changes }, ...files });
 const questions = async (result, variant = 0) =>
   sent(await result.load(), variant).map((turns) => turns.at(-1).content);
-const casesOf = async (result) => (await result.load()).cases.map((placed) => placed.case);
+const casesOf = async (result) => (await result.load()).cases.map((placed) => placed.whole());
 
 test("a whole config passes plan with its values as written", async () => {
   const result = await imported({

@@ -170,3 +170,15 @@ describe("--write", () => {
     expect(filesIn(dir)).toEqual(before);
   });
 });
+
+test.each([
+  ["a tenth rewritten", 300, 3300, true],
+  ["its last fifth cut", 0, 2400, true],
+  ["a quarter rewritten", 750, 3750, false],
+  ["its last half cut", 0, 1500, false],
+])("a text of 3,000 words with %s is told by a sample of them", (_, from, to, isCopy) => {
+  const words = Array.from({ length: 4000 }, (_, at) => `word${at}`);
+  const index = new CopyIndex(2);
+  index.add(words.slice(0, 3000).join(" "), "first");
+  expect(index.find(words.slice(from, to).join(" "))).toEqual(isCopy ? { of: "first", exact: false } : undefined);
+});

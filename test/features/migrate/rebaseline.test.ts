@@ -149,7 +149,7 @@ test("a second switch archives the first one's harvest, and the same model's fai
   await rebaseline("--write");
   const switchTo = async (id, model, failures) => {
     const answers = (await loadSuite(suite)).cases.map((placed, at) => ({
-      id: placed.case.id,
+      id: placed.whole().id,
       output: at < failures ? "no" : "007",
     }));
     writeFileSync(join(dir, `${id}.json`), JSON.stringify(answers));

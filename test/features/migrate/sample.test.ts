@@ -125,7 +125,7 @@ test("the logged prompt is left out if the suite has its own, as is an answer ne
   await own.sample();
   expect(own.read("fresh.jsonl")).not.toContain("LOGGED");
   writeFileSync(own.suite, own.read("suite.json").replace("own.jsonl", "fresh.jsonl"));
-  expect((await loadSuite(own.suite)).cases[0].case.input).toEqual([messages[1]]);
+  expect((await loadSuite(own.suite)).cases[0].whole().input).toEqual([messages[1]]);
 
   const none = desk(log);
   await none.sample();
