@@ -56,7 +56,7 @@ test("a suite that overflows to disk is frozen as one that is held in memory was
   });
   const { hashes, chunks, entries, labels, caseSample } = (await openSuite(join(dir, "suite.json"))).snapshot;
   const own = entries.map(({ hash, recorded }) => [hash, recorded]);
-  expect(hashOf([hashes, chunks, own, labels, caseSample])).toBe("PINNED");
+  expect(hashOf([hashes, chunks, own, labels, caseSample])).toBe("841f3dd24fd6fce53947e5c80018bf824cdb8a35276417312e80952002bed91b");
 });
 
 function recordedSuite() {
