@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { z } from "zod";
 import type { Kept } from "../core/kept.ts";
 import { Spool } from "../files/spool.ts";
@@ -16,7 +17,7 @@ interface OpenBlob<Line> {
   users: number;
 }
 
-/** A blob is read as one text, so they take turns. */
+/** A blob is read as one text, so they take turns. Timers run in between, or leases would lapse. */
 let lastRead: Promise<unknown> = Promise.resolve();
 
 /**
@@ -35,7 +36,7 @@ export function blobLender<Whole extends Outline, Outline extends object>(
     const lines = lastRead.then(async () =>
       Array.from(await readBlob(store, name, schema), (line) => spool.keep(line, outlineOf)),
     );
-    lastRead = Promise.allSettled([lines]).then(() => {});
+    lastRead = Promise.allSettled([lines]).then(() => setImmediate());
     return { lines, spool, users: 0 };
   }
 
