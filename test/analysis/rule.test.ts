@@ -284,6 +284,10 @@ test("a few critical cases that are all invalid void a switch, though nearly all
   expect(found.outcome).toBe("invalid");
   expect(found.summary).toContain("On the cases that can be critical, 36 trials of next hit the token cap");
   expect(run(trials(2), { row }).outcome).toBe("switch");
+  // Not twice as many as the incumbent's, but enough more to be shown worse.
+  const many = (at) => at < 19 && row(0);
+  const worse = { old: but(old, [10, "ccc"], [9, "111"]), next: but(perfect, [19, "ttt"]) };
+  expect(run(worse, { row: many }).outcome).toBe("invalid");
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import type { Scores } from "../../stats/bracket.ts";
+import { differenceOf, intervalOf, type Scores } from "../../stats/bracket.ts";
 import { assumedVariance, casesNeeded, roundedUp } from "../../stats/planning.ts";
 import { someOf } from "../../text/abridge.ts";
 import { count, gap, plural } from "../../text/format.ts";
@@ -105,8 +105,11 @@ function checkCritical(evidence: Evidence, guard: Compared, look: Look): Unmet |
       `Mending those errors and running again would settle it, as would a new run on about ${count(needed)} fresh cases.`,
     );
   }
-  if (overInvalidLimit(results, pair.challenger, rows) && exceeds(hits(own.worst)))
-    return voidedBy(evidence, { ...guard, rows });
+  const mayBeWorse = (): boolean => {
+    const atWorst = differenceOf({ ...own, best: own.worst }, other, results.cases.clustersOf(rows));
+    return exceeds(hits(own.worst)) || intervalOf(atWorst, ...guard.tails).upper < 0;
+  };
+  if (overInvalidLimit(results, pair.challenger, rows) && mayBeWorse()) return voidedBy(evidence, { ...guard, rows });
   // They are rare, so the cases still to come may hold them all.
   return look.interim && difference.lower <= 0 ? tooFewCases(guard) : undefined;
 }

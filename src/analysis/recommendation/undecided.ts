@@ -84,21 +84,22 @@ function wayOn(facts: Facts, lead: Standing, mayWinOnMargin: boolean): { next: s
 /** The margin, in whole points, within which the run shows it to be. */
 const marginFor = ({ main }: Standing): number => Math.ceil(-100 * main.difference.lower + 1e-9) / 100;
 
-function retiringWayOn(facts: Facts, lead: Standing): { next: string; cases?: number } {
+function retiringWayOn(facts: Facts, lead: Standing, limited?: Standing): { next: string; cases?: number } {
   const { margin } = facts.evidence.results.snapshot.decision;
   if (lead.status === "open" && (margin > 0 || lead.favoured)) return wayOn(facts, lead, true);
   const accept = lead.favoured
     ? "raise the limits that it breaks"
     : `accept a loss of up to ${gap(marginFor(lead))} with \`margin: ${marginFor(lead)}\``;
-  return { next: `To settle it, ${accept}, or enter other candidates in a new run.` };
+  const allow = limited ? `raise the limit that ${limited.main.challenger} breaks, ` : "";
+  return { next: `To settle it, ${allow}${accept}, or enter other candidates in a new run.` };
 }
 
 /** Staying is no answer, so this names the best replacement whatever stands against it. */
 function retiringWording(facts: Facts, lead: Standing): Wording {
   const [own, incumbent] = [reportOf(facts, lead.entry), incumbentOf(facts)];
-  const { next, cases = null } = retiringWayOn(facts, lead);
   const [top] = bestFirst(facts.decided.standings);
   const limited = top !== lead && top?.status === "ruled-out" ? top : undefined;
+  const { next, cases = null } = retiringWayOn(facts, lead, limited);
   const best = limited ? "the best within the plan's limits" : "the best";
   const other = bestFirst(facts.decided.standings).find((standing) => standing !== lead);
   return {

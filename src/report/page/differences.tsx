@@ -100,7 +100,9 @@ export function Differences({ report }: { report: Report }): VNode | null {
   const hint =
     `In points of ${plan.metric === "severity" ? "severity score" : "pass rate"}, on the same cases. An entry is ` +
     "shown better when its whole interval is right of zero." +
-    (plan.margin > 0 ? ` The dashed line is the margin: a cheaper entry may be up to ${gap(plan.margin)} worse.` : "");
+    (plan.margin > 0
+      ? ` The dashed line is the margin: ${plan.retiring ? "a replacement" : "a cheaper entry"} may be up to ${gap(plan.margin)} worse.`
+      : "");
   return (
     <Part title="Paired differences" hint={hint}>
       <Forest report={report} all={planned} telling={tellingComparisons(report)} />

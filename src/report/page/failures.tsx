@@ -54,7 +54,8 @@ export function Slices({ report: { entries, plan } }: { report: Report }): VNode
     .sort((a, b) => Number(b.guard) - Number(a.guard) || b.cases - a.cases);
   if (slices.length === 0) return null;
   const shown = slices.slice(0, MOST_SLICES);
-  const hint = "Pass rate with its interval, on a scale from 0 to 100%. Only guard slices bear on the decision.";
+  const hint =
+    "Pass rate with its interval, on a scale from 0 to 100%. A guard, or a collapse on any slice, can hold a switch back.";
   return (
     <Part title="Entries by slice" hint={hint}>
       <Matrix
