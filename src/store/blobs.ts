@@ -1,12 +1,23 @@
-import pMap from "p-map";
 import type { z } from "zod";
 import { NotFoundError } from "../core/errors.ts";
 import { CHUNK_ROWS, type Frozen, Row, type Snapshot } from "../suite/snapshot.ts";
 import { keys } from "./keys.ts";
 import type { Store } from "./store.ts";
 
+/** Small blobs are saved side by side, and a large one alone. */
+const AT_ONCE = { blobs: 8, chars: 8_000_000 };
+
 export async function saveBlobs(store: Store, frozen: Frozen): Promise<void> {
-  await pMap(frozen.blobs(), ([name, text]) => store.files.create(keys.blob(name), text), { concurrency: 2 });
+  const saving: Promise<unknown>[] = [];
+  let chars = 0;
+  for (const [name, text] of frozen.blobs()) {
+    saving.push(store.files.create(keys.blob(name), text));
+    chars += text.length;
+    if (saving.length < AT_ONCE.blobs && chars < AT_ONCE.chars) continue;
+    await Promise.all(saving.splice(0));
+    chars = 0;
+  }
+  await Promise.all(saving);
 }
 
 function* parseLines<T>(text: string, schema: z.ZodType<T>): Iterable<T> {
