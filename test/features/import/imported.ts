@@ -42,7 +42,8 @@ export const sent = ({ settings, cases }, variant = 0) =>
 /** Whether each case passes the output in its place. */
 export function verdicts({ settings, cases }, outputs) {
   return Promise.all(
-    cases.map(async ({ case: each }, at) => {
+    cases.map(async (placed, at) => {
+      const each = placed.whole();
       const subject = { case: each, output: outputs[at], answerSet: [], toolCalls: [], latencyMs: 1, costUsd: 0 };
       const grades = await Promise.all(
         [...settings.graders, ...(each.graders ?? [])].map((one) => grade(one, subject)),

@@ -183,7 +183,7 @@ test("writes what a suite with its own columns and variables reads back", async 
   });
   await sample();
   writeFileSync(suite, read("suite.json").replace("cases.csv", "fresh.jsonl"));
-  const [{ case: drawn }] = (await loadSuite(suite)).cases;
+  const drawn = (await loadSuite(suite)).cases[0].whole();
   expect(drawn).toMatchObject({ input: "Why {{so}}?", expected: "007", kind: "capability", vars: { plan: "pro" } });
 });
 
