@@ -119,13 +119,12 @@ describe.each([
   });
 });
 
-test("a server that has loaded another model than was asked for is caught", async () => {
-  const report = await run("swapped", llama, {
+test("a server that has loaded another model than was asked for stops the run at its first reply", async () => {
+  const running = run("swapped", llama, {
     entries: [INCUMBENT, { id: "large", ...model(LARGE) }],
     cases: CAPITALS.slice(0, 2),
   });
-  const changed = report.findings.filter(({ code }) => code === "model-changed");
-  expect(changed.map(({ entry }) => entry)).toEqual(["large"]);
+  await expect(running).rejects.toThrow(new RegExp(`answered for large with .*${SMALL}.*, not ${LARGE}`));
 });
 
 describe("a real judge", () => {
