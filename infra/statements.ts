@@ -27,7 +27,7 @@ export const executionsOf = (machine: StateMachine, suffix: string): string =>
 
 /** Access to the secret is granted by the secret itself, which knows of any key that encrypts it. */
 export function statementsFor(access: Access, { bucket, table, sender, stateMachine }: Resources): PolicyStatement[] {
-  const { get = [], put = [], read = [], write = [] } = access;
+  const { get = [], put = [], remove = [], read = [], write = [], erase = [] } = access;
   const statements: PolicyStatement[] = [];
   const allow = (actions: string[], resources: string[], conditions?: Record<string, unknown>): void => {
     if (resources.length > 0) statements.push(new PolicyStatement({ actions, resources, conditions }));
@@ -42,8 +42,11 @@ export function statementsFor(access: Access, { bucket, table, sender, stateMach
   allow(["s3:PutObject"], objects(put));
   // Without this, S3 answers "denied" where it means "no such key".
   if (get.length > 0) allow(["s3:ListBucket"], [bucket.bucketArn]);
-  allowItems(["dynamodb:GetItem", "dynamodb:Query"], [...read, ...write]);
+  allow(["s3:DeleteObject", "s3:DeleteObjectVersion"], objects(remove));
+  if (remove.length > 0) allow(["s3:ListBucketVersions"], [bucket.bucketArn]);
+  allowItems(["dynamodb:GetItem", "dynamodb:Query"], [...new Set([...read, ...write, ...erase])]);
   allowItems(["dynamodb:PutItem"], write);
+  allowItems(["dynamodb:DeleteItem"], erase);
   if (access.mail && sender) {
     // SES also checks the sender's domain, its default configuration set and, in the sandbox, each recipient.
     const any = (resource: string): string =>

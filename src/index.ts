@@ -1,12 +1,14 @@
 import { type Backend, type BackendOptions, openBackend } from "./app/backend.ts";
+import { type DeleteRequest, type DeleteResult, deleteFrom } from "./app/delete.ts";
 import { launch } from "./app/launch.ts";
 import { currentReport, readRun } from "./app/runs.ts";
 import { openSuite } from "./app/suites.ts";
 import type { Report } from "./core/report.ts";
 
-export { InputError } from "./core/errors.ts";
+export { DamageError, InputError } from "./core/errors.ts";
 export type { Comparison, EntryReport, Finding, Report, Setback } from "./core/report.ts";
 export * from "./features/migrate/assign.ts";
+export type { DeleteRequest, DeleteResult };
 
 export interface StoreOptions extends BackendOptions {
   /** Keys and base URLs. Default: `process.env`. */
@@ -43,4 +45,9 @@ export async function runSuite(file: string, options: RunOptions = {}): Promise<
 export async function readReport(run: string, options: StoreOptions = {}): Promise<Report> {
   const { store } = await backendFor(options);
   return currentReport(store, await readRun(store, run));
+}
+
+/** Removes runs for good, with all text that only they used. It does not ask. */
+export async function deleteRuns(request: DeleteRequest, options: StoreOptions = {}): Promise<DeleteResult> {
+  return deleteFrom(await backendFor(options), request);
 }

@@ -64,7 +64,11 @@ export const ROUTES = {
       }),
     }),
     status: 200,
-    response: z.object({ runs: z.array(RunSummary), next: RunId.nullable().describe("Null on the last page.") }),
+    response: z.object({
+      runs: z.array(RunSummary),
+      next: RunId.nullable().describe("Null on the last page."),
+      damaged: z.array(z.string()).optional().describe("Names each run's record that was passed over as damaged."),
+    }),
   },
   getRun: {
     method: "GET",

@@ -13,11 +13,13 @@ export const OPERATIONS: {
     readRun(store, await startPushed(store, runner, header["idempotency-key"], body)),
 
   async listRuns({ store }, { query: { suite, limit, after } }) {
-    const all = await listRuns(store, suite);
+    const damaged: string[] = [];
+    const all = await listRuns(store, suite, ({ summary }) => damaged.push(summary));
     const start = all.findIndex(({ id }) => id === after) + 1;
     if (after && start === 0) throw new InputError(`after: ${after} is not in this list. Give a page's \`next\`.`);
     const runs = all.slice(start, start + limit);
-    return { runs, next: start + limit < all.length ? (runs.at(-1)?.id ?? null) : null };
+    const next = start + limit < all.length ? (runs.at(-1)?.id ?? null) : null;
+    return { runs, next, damaged: damaged.length > 0 ? damaged : undefined };
   },
 
   getRun: async ({ store }, { path }) => ({

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { locateReport } from "../app/runs.ts";
-import { ConflictError, InputError, messageOf, NotFoundError } from "../core/errors.ts";
+import { ConflictError, DamageError, InputError, messageOf, NotFoundError } from "../core/errors.ts";
 import { ERROR_STATUS, type Operation, type RequestOf, ROUTES } from "./contract.ts";
 import { type ApiServices, OPERATIONS } from "./operations.ts";
 
@@ -67,6 +67,7 @@ export async function respond(services: ApiServices, raw: unknown): Promise<ApiR
   } catch (error) {
     if (error instanceof NotFoundError) return failure("not-found", error.message);
     if (error instanceof ConflictError) return failure("conflict", error.message);
+    if (error instanceof DamageError) return failure("internal", error.message);
     if (error instanceof InputError) return failure("bad-request", error.message);
     const { requestId } = event.requestContext;
     const run = event.pathParameters.run ?? null;

@@ -2,6 +2,8 @@ import { reachOf } from "../analysis/decision/schedule.ts";
 import { InputError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Hashes, Origin } from "../core/run.ts";
+import { lookerOf } from "../pipeline/looks-taken.ts";
+import { checkReplies } from "../pipeline/mend.ts";
 import { readResults } from "../pipeline/results.ts";
 import { withPricesOf } from "../pipeline/revise.ts";
 import type { RunSpec } from "../store/run-spec.ts";
@@ -46,9 +48,16 @@ async function finishedSpec(store: Store, id: string): Promise<RunSpec> {
 /** The earlier entries keep their places, since a shard is found by its entry's index. */
 async function replaysOf(store: Store, earlier: RunSpec, now: Snapshot, rejudge?: boolean): Promise<FrozenEntry[]> {
   const results = await readResults(store, earlier);
+  await checkReplies(store, earlier);
+  const source = earlier.namesakes ? lookerOf(earlier) : undefined;
   return withPricesOf(earlier.snapshot, now).entries.map((entry, index) => ({
     ...entry,
-    replay: { run: earlier.id, source: entry.replay?.source ?? entry.replay?.run, ...reachOf(results, index), rejudge },
+    replay: {
+      run: earlier.id,
+      source: entry.replay?.source ?? entry.replay?.run ?? source,
+      ...reachOf(results, index),
+      rejudge,
+    },
   }));
 }
 

@@ -3,11 +3,12 @@ import { InputError, NotFoundError, unless } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
 import type { Resumption } from "../pipeline/control.ts";
 import { isWorking, newRunId, resumeRun, startRun } from "../pipeline/control.ts";
+import { mendRun } from "../pipeline/mend.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { readProgress } from "../pipeline/progress.ts";
 import { connectAll } from "../pipeline/providers.ts";
-import { saveBlobs } from "../store/blobs.ts";
-import type { RunSpec } from "../store/run-spec.ts";
+import { checkBlobs, saveBlobs } from "../store/blobs.ts";
+import { type RunSpec, runsNeededBy } from "../store/run-spec.ts";
 import { readRun, readSpec } from "../store/runs.ts";
 import type { Frozen } from "../suite/snapshot.ts";
 import type { Backend } from "./backend.ts";
@@ -18,6 +19,8 @@ import { checkAgainst } from "./requirements.ts";
 export interface Observer {
   /** Just before work begins. */
   begins?(spec: RunSpec, resumed: boolean): void;
+  /** A resume has found these files damaged, and makes good what it can. */
+  mends?(damage: string[]): void;
   /** The deployed stack has the run, which now goes on without this process. */
   handedOver?(): void;
   progress?(progress: Progress): void;
@@ -74,8 +77,15 @@ export async function resume(
 ): Promise<Run> {
   const spec = await readSpec(backend.store, id);
   await checkKeys(backend, spec);
+  const { store, runner } = backend;
+  if (spec.against) await checkAgainst(store, spec.against, id);
+  const run = await readRun(store, id);
+  const damage = (await isWorking(runner, run)) ? [] : await mendRun(store, run, spec);
   observer.begins?.(spec, true);
-  return follow(backend, spec, observer, () => resumeRun(backend.store, backend.runner, id, resumption));
+  if (damage.length > 0) observer.mends?.(damage.map(({ summary }) => summary));
+  return follow(backend, spec, observer, () =>
+    resumeRun(store, runner, id, { ...resumption, mended: damage.length > 0 }),
+  );
 }
 
 const identityOf = ({ snapshot, origin, batch }: RunSpec): string =>
@@ -107,6 +117,8 @@ export async function launch(
   if (begun) {
     const before = await readSpec(store, spec.id);
     const { budgetUsd } = spec.snapshot;
+    // A fresh freeze mends the run's blobs.
+    await checkBlobs(store, before.snapshot).catch(() => saveBlobs(store, frozen));
     if (
       identityOf({ ...before, snapshot: await asHashedToday(store, before.snapshot, spec.snapshot) }) ===
       identityOf(spec)
@@ -118,7 +130,11 @@ export async function launch(
     throw new InputError(`Run ${spec.id} was frozen from a different suite or other entries. Choose another --id.`);
   }
   await checkKeys(backend, spec);
-  await saveBlobs(store, frozen);
   observer.begins?.(spec, false);
-  return follow(backend, spec, observer, () => startRun(store, backend.runner, spec));
+  async function prepare(): Promise<void> {
+    // The runs that this one needs may have been deleted just now.
+    for (const needed of runsNeededBy(spec)) await readRun(store, needed);
+    await saveBlobs(store, frozen);
+  }
+  return follow(backend, spec, observer, () => startRun(store, backend.runner, spec, prepare));
 }

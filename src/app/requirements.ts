@@ -28,6 +28,7 @@ export async function checkAgainst(store: Store, against: string, id: string): P
   const { status, result } = await readRun(store, against);
   if (status !== "finished" || !result)
     throw new InputError(`Run ${against} has not finished with a report, so nothing can be held against it.`);
+  await readResults(store, await readSpec(store, against));
 }
 
 function regression(report: Report): Result {
@@ -44,7 +45,7 @@ function regression(report: Report): Result {
   };
 }
 
-function noWorse({ setbacks = [], changes, entries, plan }: Report): Result {
+function noWorse({ setbacks = [], changes, entries, plan, findings }: Report): Result {
   // The suite's last run may be another branch's, so it counts only where the gate could not otherwise fail.
   const isAlone = !entries.some(isChallenger) && plan.minPassRate === undefined;
   const earlier = changes?.named || isAlone ? changes : null;
@@ -60,6 +61,9 @@ function noWorse({ setbacks = [], changes, entries, plan }: Report): Result {
   if (earlier?.incomparable)
     return { status: "unknown", message: `the two runs cannot be compared: ${earlier.incomparable}.` };
   if (!isAlone || earlier?.named) return { status: "met" };
+  const damage = findings.find(({ code }) => code === "damaged-store");
+  if (damage && !earlier)
+    return { status: "unknown", message: `there is no sound run to hold it against. ${damage.message}` };
   const held = earlier
     ? `it was held against the suite's last run, ${earlier.earlier}`
     : "there was nothing to hold it against";

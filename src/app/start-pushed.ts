@@ -4,6 +4,7 @@ import { ConflictError, NotFoundError, unless } from "../core/errors.ts";
 import { RunId } from "../core/ids.ts";
 import { newRunId, startRun } from "../pipeline/control.ts";
 import type { Runner } from "../pipeline/services.ts";
+import { readDeletion } from "../store/deletions.ts";
 import { collections } from "../store/keys.ts";
 import { readPushed } from "../store/pushed-suites.ts";
 import { readSpec } from "../store/runs.ts";
@@ -31,6 +32,11 @@ export async function startPushed(
   );
   if (claim.suite !== body.suite || claim.batch !== body.batch) {
     throw new ConflictError(`This Idempotency-Key started the run ${claim.run} with another body. Use a new key.`);
+  }
+  if (await readDeletion(store, claim.run)) {
+    throw new ConflictError(
+      `This Idempotency-Key started the run ${claim.run}, which has been deleted. Use a new key.`,
+    );
   }
   // The suite may have been pushed again since the first request.
   const earlier = await readSpec(store, claim.run).catch(unless(NotFoundError));

@@ -1,7 +1,18 @@
-import { extname } from "node:path";
-import { GetObjectCommand, PutObjectCommand, paginateListObjectsV2, type S3Client } from "@aws-sdk/client-s3";
+import { basename, extname } from "node:path";
+import {
+  DeleteObjectsCommand,
+  GetObjectCommand,
+  ListObjectVersionsCommand,
+  type ListObjectVersionsCommandOutput,
+  type ObjectIdentifier,
+  PutObjectCommand,
+  paginateListObjectsV2,
+  type S3Client,
+} from "@aws-sdk/client-s3";
+import type { z } from "zod";
 import { shardPath } from "../store/keys.ts";
-import type { Store } from "../store/store.ts";
+import { seal, unseal } from "../store/seal.ts";
+import { AnyObject, type Store } from "../store/store.ts";
 import { isNamed, retryRaces } from "./failures.ts";
 
 const CONTENT_TYPES: Record<string, string> = { ".html": "text/html", ".json": "application/json" };
@@ -37,14 +48,62 @@ export function bucketStore(client: S3Client, Bucket: string): Pick<Store, "file
     }
   }
 
-  const parse = (text: string | undefined): unknown => text && JSON.parse(text);
+  const locate = (key: string): string => `s3://${Bucket}/${key}`;
+  const decode = <T>(key: string, text: string | undefined, schema = AnyObject as z.ZodType<T>): T | undefined =>
+    text === undefined ? undefined : unseal(text, key, schema, locate(key));
+
+  /** Pages of up to 1,000 versions. In a bucket that keeps none, each object is its own only version. */
+  async function* versionsAt(
+    Prefix: string,
+    Delimiter?: string,
+  ): AsyncIterable<{ versions: ObjectIdentifier[]; folders: string[] }> {
+    let page: ListObjectVersionsCommandOutput | undefined;
+    do {
+      const after = { KeyMarker: page?.NextKeyMarker, VersionIdMarker: page?.NextVersionIdMarker };
+      page = await client.send(new ListObjectVersionsCommand({ Bucket, Prefix, Delimiter, ...after }));
+      const { Versions = [], DeleteMarkers = [], CommonPrefixes = [] } = page;
+      yield {
+        versions: [...Versions, ...DeleteMarkers].map(({ Key, VersionId }) => ({ Key, VersionId })),
+        folders: CommonPrefixes.flatMap(({ Prefix }) => Prefix ?? []),
+      };
+    } while (page.IsTruncated);
+  }
+
+  async function list(folder: string): Promise<string[]> {
+    const names = new Set<string>();
+    for await (const { versions, folders } of versionsAt(`${folder}/`, "/")) {
+      for (const key of [...versions.map(({ Key = "" }) => Key), ...folders]) names.add(basename(key));
+    }
+    return [...names];
+  }
+
+  async function removeVersions(Objects: ObjectIdentifier[]): Promise<void> {
+    if (Objects.length === 0) return;
+    const { Errors: [refused] = [] } = await client.send(
+      new DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } }),
+    );
+    if (refused) throw new Error(`Could not remove ${locate(refused.Key ?? "")}: ${refused.Message}`);
+  }
+
+  async function remove(key: string): Promise<void> {
+    let due: ObjectIdentifier[] = [];
+    // Only a file's name has an extension. A page goes once the next is listed, since its last version marks the place.
+    for await (const { versions } of versionsAt(extname(key) ? key : `${key}/`)) {
+      await removeVersions(due);
+      due = versions.filter(({ Key }) => Key === key || Key?.startsWith(`${key}/`));
+    }
+    await removeVersions(due);
+  }
 
   return {
     files: {
       get,
       put: (key, text) => put(key, text),
       create: async (key, text) => (await putIfFree(key, text)) === text,
-      locate: (key) => `s3://${Bucket}/${key}`,
+      list,
+      remove,
+      removeDrafts: async () => {},
+      locate,
     },
     async transcripts(shard) {
       const Prefix = `transcripts/${shardPath(shard)}/`;
@@ -55,12 +114,17 @@ export function bucketStore(client: S3Client, Bucket: string): Pick<Store, "file
       }
       return {
         ids: () => [...ids],
-        get: async (id) => (ids.has(id) ? parse(await get(keyOf(id))) : undefined),
+        get: async (id, schema) => (ids.has(id) ? decode(keyOf(id), await get(keyOf(id)), schema) : undefined),
         async add(id, value) {
-          const stored = await putIfFree(keyOf(id), JSON.stringify(value));
+          const stored = await putIfFree(keyOf(id), seal(value, keyOf(id)));
           ids.add(id);
-          return parse(stored);
+          return decode(keyOf(id), stored);
         },
+        async discard(id) {
+          ids.delete(id);
+          await remove(keyOf(id));
+        },
+        locate: () => locate(Prefix),
         close() {},
       };
     },

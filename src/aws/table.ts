@@ -1,19 +1,40 @@
 import { randomUUID } from "node:crypto";
-import { type DynamoDBClient, GetItemCommand, PutItemCommand, paginateQuery } from "@aws-sdk/client-dynamodb";
+import {
+  DeleteItemCommand,
+  type DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  paginateQuery,
+} from "@aws-sdk/client-dynamodb";
+import pMap from "p-map";
 import { z } from "zod";
 import { shardPath } from "../store/keys.ts";
+import { seal, soundOnly, unseal } from "../store/seal.ts";
 import type { Store } from "../store/store.ts";
 import { retryRaces } from "./failures.ts";
 
+const Text = z.object({ S: z.string() });
+
 /** Values are kept as JSON text, so that they come back exactly as the directory store returns them. */
-const Item = z.object({ value: z.object({ S: z.string() }), revision: z.object({ S: z.string() }).optional() });
+const Item = z.object({ pk: Text, sk: Text, value: Text.catch({ S: "" }), revision: Text.optional() });
 type Item = z.infer<typeof Item>;
 
-const contentOf = (item: Item): unknown => JSON.parse(item.value.S);
+type Key = Pick<Item, "pk" | "sk">;
+
+const placeOf = ({ pk, sk }: Key): string => `${pk.S}/${sk.S}`;
+
+const REMOVALS_AT_ONCE = 32;
 
 /** The half of the store that lives in DynamoDB. Each collection and each shard has a partition of its own. */
-export function tableStore(client: DynamoDBClient, TableName: string): Pick<Store, "records" | "verdicts"> {
+export function tableStore(
+  client: DynamoDBClient,
+  TableName: string,
+): Pick<Store, "records" | "verdicts" | "removeVerdicts"> {
   const recordKey = (collection: string, id: string) => ({ pk: { S: `records/${collection}` }, sk: { S: id } });
+
+  const locate = (place: string): string => `${place} in the table ${TableName}`;
+  const decode = <T>(item: Item, schema: z.ZodType<T>): T =>
+    unseal(item.value.S, placeOf(item), schema, locate(placeOf(item)));
 
   async function readRecord(collection: string, id: string): Promise<Item | undefined> {
     const Key = recordKey(collection, id);
@@ -35,7 +56,7 @@ export function tableStore(client: DynamoDBClient, TableName: string): Pick<Stor
     );
   }
 
-  async function readPartition(pk: string): Promise<unknown[]> {
+  async function readPartition(pk: string): Promise<Item[]> {
     const pages = paginateQuery(
       { client },
       {
@@ -45,39 +66,64 @@ export function tableStore(client: DynamoDBClient, TableName: string): Pick<Stor
         ConsistentRead: true,
       },
     );
-    const values: unknown[] = [];
-    for await (const page of pages) for (const item of page.Items ?? []) values.push(contentOf(Item.parse(item)));
-    return values;
+    const items: Item[] = [];
+    for await (const page of pages) for (const item of page.Items ?? []) items.push(Item.parse(item));
+    return items;
+  }
+
+  async function removeItems(keys: Key[]): Promise<void> {
+    const remove = ({ pk, sk }: Key): Promise<unknown> =>
+      client.send(new DeleteItemCommand({ TableName, Key: { pk, sk } }));
+    await pMap(keys, remove, { concurrency: REMOVALS_AT_ONCE });
   }
 
   return {
     records: {
       async get(collection, id, schema) {
         const item = await readRecord(collection, id);
-        return item && schema.parse(contentOf(item));
+        return item && decode(item, schema);
       },
       update: (collection, id, schema, change) =>
         retryRaces("ConditionalCheckFailedException", async () => {
           const seen = await readRecord(collection, id);
-          const next = change(seen && schema.parse(contentOf(seen)));
-          const text = JSON.stringify(next);
+          const next = change(seen && decode(seen, schema));
+          const text = seal(next, placeOf(recordKey(collection, id)));
           if (text !== seen?.value.S) await replaceRecord(collection, id, seen, text);
           return next;
         }),
-      list: async (collection, schema) =>
-        (await readPartition(`records/${collection}`)).map((value) => schema.parse(value)),
+      ids: async (collection) => (await readPartition(`records/${collection}`)).map(({ sk }) => sk.S),
+      list: async (collection, schema, onDamage) =>
+        (await readPartition(`records/${collection}`)).flatMap((item) =>
+          soundOnly(() => decode(item, schema), onDamage && ((damage) => onDamage(damage, item.sk.S))),
+        ),
+      remove: async (collection, id) =>
+        removeItems(id === undefined ? await readPartition(`records/${collection}`) : [recordKey(collection, id)]),
     },
     verdicts(shard) {
       const pk = `verdicts/${shardPath(shard)}`;
       return {
-        all: () => readPartition(pk),
+        all: async (schema, onDamage) =>
+          (await readPartition(pk)).flatMap((item) => soundOnly(() => decode(item, schema), onDamage)),
         async put(verdict) {
-          const sk = String(verdict.row).padStart(8, "0");
-          const Item = { pk: { S: pk }, sk: { S: sk }, value: { S: JSON.stringify(verdict) } };
-          await client.send(new PutItemCommand({ TableName, Item }));
+          const key = { pk: { S: pk }, sk: { S: String(verdict.row).padStart(8, "0") } };
+          await client.send(
+            new PutItemCommand({ TableName, Item: { ...key, value: { S: seal(verdict, placeOf(key)) } } }),
+          );
         },
+        async discard(schema, rows) {
+          const isKept = (item: Item): boolean =>
+            soundOnly(
+              () => decode(item, schema),
+              () => {},
+            ).some(({ row }) => !rows.includes(row));
+          await removeItems((await readPartition(pk)).filter((item) => !isKept(item)));
+        },
+        locate: () => locate(pk),
         close() {},
       };
+    },
+    async removeVerdicts(run, shards) {
+      for (const shard of shards) await removeItems(await readPartition(`verdicts/${run}/${shard}`));
     },
   };
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { isatty } from "node:tty";
 import { setFlagsFromString } from "node:v8";
 import { main } from "./main.ts";
 
@@ -12,10 +13,21 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
+/** The end of the input is an empty answer. */
+async function ask(question: string): Promise<string> {
+  const { createInterface } = await import("node:readline");
+  process.stderr.write(question);
+  const lines = createInterface({ input: process.stdin });
+  const { value = "" } = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return value;
+}
+
 process.exitCode = await main(process.argv.slice(2), {
   stdout: process.stdout,
   stderr: process.stderr,
   env: process.env,
+  ask: isatty(0) && isatty(2) ? ask : undefined,
   onInterrupt(listener) {
     for (const signal of SIGNALS) process.on(signal, listener);
     return () => {

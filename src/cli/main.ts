@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   report: () => import("./commands/report.ts"),
   runs: () => import("./commands/runs.ts"),
   cancel: () => import("./commands/cancel.ts"),
+  delete: () => import("./commands/delete.ts"),
   show: () => import("./commands/show.ts"),
   export: () => import("./commands/export.ts"),
   diagnose: () => import("./commands/diagnose.ts"),

@@ -11,6 +11,8 @@ export interface Terminal {
   stdout: Stream;
   stderr: Stream;
   env: Credentials;
+  /** Gives the line that the user types. Absent where nobody is there to answer. */
+  ask?(question: string): Promise<string>;
   /** Calls `listener` on Ctrl-C or SIGTERM, until the returned function is called. */
   onInterrupt(listener: () => void): () => void;
 }

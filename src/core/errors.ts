@@ -30,11 +30,27 @@ export class ConflictError extends InputError {
   override name = "ConflictError";
 }
 
+const REMEDY =
+  "`bakeoff resume RUN` mends a run's verdicts and reports. For anything else, restore the file from a backup, or `bakeoff delete RUN`.";
+
+/** Something in the store is not as it was written. */
+export class DamageError extends InputError {
+  override name = "DamageError";
+  /** The file and its fault, as a sentence without the remedy. */
+  readonly summary: string;
+
+  constructor(location: string, fault: string, { remedy = REMEDY, cause }: { remedy?: string; cause?: unknown } = {}) {
+    const summary = `${location} is damaged: ${fault}.`;
+    super(`${summary} ${remedy}`, { cause });
+    this.summary = summary;
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** For `catch`: this kind of error gives undefined, and any other is thrown on. */
 export const unless =
-  (Expected: typeof InputError) =>
+  (Expected: new (...args: never[]) => Error) =>
   (error: unknown): undefined => {
     if (!(error instanceof Expected)) throw error;
   };

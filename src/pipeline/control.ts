@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { ConflictError, InputError } from "../core/errors.ts";
+import { ConflictError, DamageError, InputError, unless } from "../core/errors.ts";
 import { canonical } from "../core/hash.ts";
 import { type Halt, Run } from "../core/run.ts";
 import { MICROS_PER_USD } from "../core/trial.ts";
 import { GRADING_VERSION } from "../grading/grader.ts";
+import { attemptsBefore, waitForDeletion } from "../store/deletions.ts";
 import { collections, keys, slug } from "../store/keys.ts";
 import { RunSpec } from "../store/run-spec.ts";
 import { readReport, readRun, readSpec } from "../store/runs.ts";
+import { seal } from "../store/seal.ts";
 import type { Store } from "../store/store.ts";
 import type { Snapshot } from "../suite/snapshot.ts";
 import { editLedger, haltRun, readLedger, SupersededError, spentOf, sumOverLanes } from "./ledger.ts";
@@ -41,6 +43,8 @@ export interface Resumption {
   budgetUsd?: number;
   /** The same suite as it is now, for its prices and concurrency. */
   now?: Snapshot;
+  /** Damaged verdicts have been cleared away, and are to be graded again. */
+  mended?: boolean;
 }
 
 /** Of two callers that saw the same record, one gets the next attempt. */
@@ -53,7 +57,7 @@ async function launch(
 ): Promise<void> {
   const { id, snapshot, origin } = spec;
   const next = revised(spec, now);
-  const attempt = { run: id, attempt: (seen?.attempt ?? 0) + 1 };
+  const attempt = { run: id, attempt: Math.max(seen?.attempt ?? 0, await attemptsBefore(store, id)) + 1 };
   const claimed: Run = {
     ...(seen ?? {
       id,
@@ -74,7 +78,7 @@ async function launch(
     if (run?.attempt !== seen?.attempt && run?.holder !== claimed.holder) throw atWork(id);
     return run?.holder === claimed.holder ? run : claimed;
   });
-  if (next !== spec) await store.files.put(keys.spec(id), JSON.stringify(next));
+  if (next !== spec) await store.files.put(keys.spec(id), seal(next, keys.spec(id)));
   await editLedger(store, attempt, (ledger) => {
     if (next.revisions !== spec.revisions) ledger.uncounted = -sumOverLanes(ledger, ({ done }) => done);
     const cap = budgetUsd ?? (ledger.cap ? undefined : snapshot.budgetUsd);
@@ -83,23 +87,34 @@ async function launch(
   await runner.start(attempt);
 }
 
-/** Stores the run's spec and starts work. Called again after a crash, it takes up the run that it began. */
-export async function startRun(store: Store, runner: Runner, request: Omit<RunSpec, "version">): Promise<void> {
+/**
+ * Stores the run's spec and starts work. Called again after a crash, it takes up the run that it began. `prepare` runs
+ * between the two, when no deletion can take what the spec names.
+ */
+export async function startRun(
+  store: Store,
+  runner: Runner,
+  request: Omit<RunSpec, "version">,
+  prepare?: () => Promise<void>,
+): Promise<void> {
   const asked = RunSpec.parse({ ...request, version: 1 });
+  const firstAttempt = (await attemptsBefore(store, asked.id)) + 1;
   const taken = new ConflictError(
     `The run id ${asked.id} is taken. Choose another, or finish that run with \`bakeoff resume ${asked.id}\`.`,
   );
   // A suite that an earlier version froze and pushed is graded by this one.
   const spec = await withEarlierLooks(store, { ...asked, snapshot: revised(asked).snapshot });
-  if (!(await store.files.create(keys.spec(spec.id), JSON.stringify(spec)))) {
+  if (!(await store.files.create(keys.spec(spec.id), seal(spec, keys.spec(spec.id))))) {
     const stored = await readSpec(store, spec.id);
     if (![asked, spec].some((each) => canonical(each) === canonical(stored))) throw taken;
   }
   const run = await store.records.get(collections.runs, spec.id, Run);
   if (run && run.status !== "running") throw taken;
   if (run && (await isWorking(runner, run))) throw atWork(spec.id);
+  await waitForDeletion(store);
+  await prepare?.();
   // An execution that does not show yet may be about to. Starting it again by the same name is safe; replacing it is not.
-  const isUnseen = run?.holder === runner.holder({ run: spec.id, attempt: 1 });
+  const isUnseen = run?.holder === runner.holder({ run: spec.id, attempt: firstAttempt });
   await launch(store, runner, await readSpec(store, spec.id), isUnseen ? undefined : run);
 }
 
@@ -107,8 +122,8 @@ export async function startRun(store: Store, runner: Runner, request: Omit<RunSp
 async function staysAsItIs(store: Store, run: Run, spec: RunSpec, now?: Snapshot): Promise<boolean> {
   if (!run.result || run.status !== "finished" || spec.snapshot.gradingVersion === GRADING_VERSION) return false;
   if (revised(spec, now).revisions?.at(-1)?.includes("prices")) return false;
-  const { findings } = await readReport(store, run.id);
-  return !findings.some(({ code }) => code === "provider-errors" || code === "grader-errors");
+  const report = await readReport(store, run.id).catch(unless(DamageError));
+  return report?.findings.every(({ code }) => code !== "provider-errors" && code !== "grader-errors") ?? false;
 }
 
 /** Runs what is missing, and retries provider and judge errors. */
@@ -123,7 +138,8 @@ export async function resumeRun(store: Store, runner: Runner, id: string, resump
     );
   }
   const spec = await readSpec(store, id);
-  if (!(await staysAsItIs(store, run, spec, now))) await launch(store, runner, spec, run, resumption);
+  if (resumption.mended || !(await staysAsItIs(store, run, spec, now)))
+    await launch(store, runner, spec, run, resumption);
 }
 
 /** Workers store their replies in flight, and the run reports what it has. */

@@ -15,6 +15,9 @@ const SILENT_FOR_MS = 60_000;
 
 const Holder = z.object({ run: z.string(), host: z.string(), pid: z.int(), since: z.number() });
 
+/** When a holder was last heard from, in epoch milliseconds. Only a crash leaves it damaged. */
+const Heartbeat = z.number().catch(0);
+
 /** The holders in this process that have not ended. */
 const atWork = new Set<string>();
 
@@ -41,7 +44,7 @@ export function localRunner(services: Services, onInterrupt: (listener: () => vo
     });
     const poll = async (): Promise<void> => {
       if (isOver(await readLedger(store, attempt.run), attempt)) halted.abort();
-      await store.records.update(collections.heartbeats, attempt.run, z.number(), () => Date.now());
+      await store.records.update(collections.heartbeats, attempt.run, Heartbeat, () => Date.now());
     };
     // A store that fails here fails the workers too, and they report it.
     const timer = setInterval(() => poll().catch(() => {}), POLL_MS);
@@ -70,7 +73,7 @@ export function localRunner(services: Services, onInterrupt: (listener: () => vo
     async isAlive(holder) {
       const { run, host, pid, since } = Holder.parse(JSON.parse(holder));
       if (host === hostname() && pid === process.pid) return atWork.has(holder);
-      const heard = (await store.records.get(collections.heartbeats, run, z.number())) ?? 0;
+      const heard = (await store.records.get(collections.heartbeats, run, Heartbeat)) ?? 0;
       return Date.now() - Math.max(since, heard) < SILENT_FOR_MS && (host !== hostname() || processExists(pid));
     },
     async start(attempt) {

@@ -8,7 +8,7 @@ import { kindOf } from "../entries/entry.ts";
 import { countOf, tally } from "../stats/count.ts";
 import { collections, slug } from "../store/keys.ts";
 import type { RunSpec } from "../store/run-spec.ts";
-import type { Store } from "../store/store.ts";
+import { putRecord, type Store } from "../store/store.ts";
 import { entryHash } from "../suite/freeze/fingerprint.ts";
 import type { FrozenEntry, Snapshot } from "../suite/snapshot.ts";
 
@@ -39,14 +39,16 @@ const LooksTaken = z.object({
 
 const collectionOf = ({ name }: Snapshot): string => collections.looks(slug(name));
 
+/** A run's id, told apart from the deleted runs that had it before. */
+export const lookerOf = ({ id, namesakes }: RunSpec): string => (namesakes ? `${id}.${namesakes}` : id);
+
 /** An entry that `add` carries over is not compared anew. */
 const isTested = ({ origin }: RunSpec, entry: FrozenEntry): boolean =>
   isChallenger(entry) && !(origin.kind === "add" && entry.replay);
 
-function identify(
-  { id, snapshot, origin }: RunSpec,
-  entry: FrozenEntry,
-): Pick<Look, "question" | "evidence" | "joined"> {
+function identify(spec: RunSpec, entry: FrozenEntry): Pick<Look, "question" | "evidence" | "joined"> {
+  const { snapshot, origin } = spec;
+  const id = lookerOf(spec);
   const { prompt, variants, tools, judge, hashes, gradingVersion } = snapshot;
   const sides = [entry, incumbentOf(snapshot)];
   const replies = sides.map((side) =>
@@ -74,11 +76,11 @@ export async function recordLooks(store: Store, spec: RunSpec, results: Results,
       return [{ ...identify(spec, entry), served, lower: main.difference.lower, qualified }];
     });
   if (looks.length === 0) return;
-  const taken = { version: 1 as const, run: spec.id, at: report.createdAt, caseSample: snapshot.caseSample, looks };
-  await store.records.update(collectionOf(snapshot), spec.id, LooksTaken, () => taken);
+  const taken = { version: 1, run: spec.id, at: report.createdAt, caseSample: snapshot.caseSample, looks };
+  await putRecord(store, collectionOf(snapshot), lookerOf(spec), taken);
 }
 
-function countLooks(spec: RunSpec, entry: FrozenEntry, all: Look[]): FrozenEntry["earlierLooks"] {
+function countLooks(spec: RunSpec, entry: FrozenEntry, all: Look[], unread: number): FrozenEntry["earlierLooks"] {
   const own = identify(spec, entry);
   const distinct = [...new Map(all.map((look) => [look.evidence, look])).values()];
   const first = distinct.findIndex(({ evidence }) => evidence === own.evidence);
@@ -92,21 +94,34 @@ function countLooks(spec: RunSpec, entry: FrozenEntry, all: Look[]): FrozenEntry
   const late = own.joined
     ? 1 + countOf(earlier, (look) => look.joined === own.joined && look.question !== own.question)
     : 0;
-  return late + byServed.length > 0 ? { late, byServed: Object.fromEntries(byServed) } : undefined;
+  return late + unread + byServed.length > 0
+    ? { late, byServed: Object.fromEntries(byServed), unread: unread || undefined }
+    : undefined;
 }
 
-/** The spec, with the looks that its challengers have had in earlier runs of the suite on much the same cases. */
-export async function withEarlierLooks(store: Store, spec: RunSpec): Promise<RunSpec> {
-  const { snapshot } = spec;
+/**
+ * A new run's spec, with the looks that its challengers have had in earlier runs of the suite on much the same cases.
+ * Those of deleted runs count, and so does a damaged record, since unknown is not none.
+ */
+export async function withEarlierLooks(store: Store, asked: RunSpec): Promise<RunSpec> {
+  const { snapshot } = asked;
   const { caseSample } = snapshot;
   const sharesCases = (other: string[]): boolean =>
     countOf(other, (each) => caseSample.includes(each)) >= Math.min(SHARED_CASES, other.length, caseSample.length);
-  const looks = (await store.records.list(collectionOf(snapshot), LooksTaken))
-    .filter((taken) => taken.run !== spec.id && sharesCases(taken.caseSample))
+  const unread: string[] = [];
+  const runs: string[] = [];
+  const stored = await store.records.list(collectionOf(snapshot), LooksTaken, ({ summary }, id) => {
+    unread.push(summary);
+    runs.push(id.replace(/\.\d+$/, ""));
+  });
+  const namesakes = countOf([...runs, ...stored.map(({ run }) => run)], (run) => run === asked.id);
+  const spec = { ...asked, namesakes: namesakes || undefined, unreadLooks: unread.length > 0 ? unread : undefined };
+  const looks = stored
+    .filter((taken) => sharesCases(taken.caseSample))
     .sort((a, b) => byText(a.at, b.at))
     .flatMap((taken) => taken.looks);
   const entries = snapshot.entries.map((entry) =>
-    isTested(spec, entry) ? { ...entry, earlierLooks: countLooks(spec, entry, looks) } : entry,
+    isTested(spec, entry) ? { ...entry, earlierLooks: countLooks(spec, entry, looks, unread.length) } : entry,
   );
   return { ...spec, snapshot: { ...snapshot, entries } };
 }

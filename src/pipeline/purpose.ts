@@ -5,6 +5,7 @@ import type { Halt, Origin, Run } from "../core/run.ts";
 import type { Mail } from "../report/mail.ts";
 import { noticeMail, reportMail } from "../report/mail.ts";
 import { keys } from "../store/keys.ts";
+import { type Manifest, readReportFile } from "../store/manifest.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { readReport, readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
@@ -21,8 +22,13 @@ const resultOf = ({ decision: { outcome, entry }, simulated, entries }: Report):
 
 /** What a run makes of its trials. */
 interface Purpose {
-  /** Publishes what an attempt has found, and returns what its record keeps of that. */
-  publish(store: Store, spec: RunSpec, results: Results, halt: Halt | null): Promise<Run["result"]>;
+  /** Publishes what an attempt has found, and returns what its record and its manifest keep of that. */
+  publish(
+    store: Store,
+    spec: RunSpec,
+    results: Results,
+    halt: Halt | null,
+  ): Promise<Pick<Run, "result"> & Pick<Manifest, "reports">>;
   /** With `save`, a report that had to be made is published too. */
   report(store: Store, run: Run, save: boolean): Promise<Report>;
   /** Tells how an attempt ended. */
@@ -32,9 +38,9 @@ interface Purpose {
 const DECIDING: Purpose = {
   async publish(store, spec, results, halt) {
     const report = await buildReport(store, spec, results, halt);
-    await publishReport(store, spec, results, report);
+    const reports = await publishReport(store, spec, results, report);
     if (report.complete) await recordLooks(store, spec, results, report);
-    return resultOf(report);
+    return { result: resultOf(report), reports };
   },
 
   // For a run that is at work or was cut short, it is of what is stored so far.
@@ -54,14 +60,14 @@ const DECIDING: Purpose = {
         `Every reply that arrived is stored. \`bakeoff resume ${id}\` goes on from there, and pays for none of them again.`,
       ]);
     }
-    const key = keys.report(id, "report.html");
-    return reportMail(await readReport(store, id), (await store.files.get(key)) ?? "", store.files.locate(key));
+    const page = (await readReportFile(store, id, "report.html")) ?? "";
+    return reportMail(await readReport(store, id), page, store.files.locate(keys.report(id, "report.html")));
   },
 };
 
 /** Its stored replies are all that it is for. */
 const LABELLING: Purpose = {
-  publish: async () => null,
+  publish: async () => ({ result: null, reports: {} }),
   async report(_, { id }) {
     throw new NotFoundError(`Run ${id} labels a sample, and has no report. \`bakeoff sample\` writes its set.`);
   },

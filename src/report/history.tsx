@@ -153,8 +153,8 @@ const RunTable = ({ runs, ids }: { runs: Run[]; ids: string[] }): VNode => (
   </div>
 );
 
-/** A suite's `history.html`, which lives at reports/_suites/NAME/. */
-export function renderHistory(suite: string, all: Run[]): string {
+/** A suite's `history.html`, which lives at reports/_suites/NAME/. `damage` names the files that were passed over. */
+export function renderHistory(suite: string, all: Run[], damage: string[] = []): string {
   const runs = all.toSorted((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt)).slice(0, MOST_RUNS);
   const everyId = [...new Set(runs.flatMap(({ result }) => result?.entries.map(({ id }) => id) ?? []))];
   const ids = everyId.slice(0, MOST_ENTRIES);
@@ -171,6 +171,9 @@ export function renderHistory(suite: string, all: Run[]): string {
         {runs.some(({ result }) => result?.simulated) && <p class="banner">{SIMULATED}</p>}
         <section>
           <h1>History</h1>
+          {damage.map((fault) => (
+            <Hint text={`${fault} It was passed over.`} />
+          ))}
           <Trends runs={runs} ids={ids} />
           <Part title="Decisions, newest first">
             <RunTable runs={runs} ids={ids} />

@@ -1,19 +1,36 @@
 import pMap from "p-map";
 import type { z } from "zod";
-import { NotFoundError } from "../core/errors.ts";
+import { DamageError } from "../core/errors.ts";
+import { sha256 } from "../core/hash.ts";
 import { RecordedOutput } from "../core/reply.ts";
 import { CHUNK_ROWS, type Frozen, type FrozenEntry, Row, type Snapshot } from "../suite/snapshot.ts";
 import { keys } from "./keys.ts";
 import type { Shard, Store } from "./store.ts";
 
+/** A blob that is there already with another text is damaged, and is replaced. */
 export async function saveBlobs(store: Store, frozen: Frozen): Promise<void> {
-  await pMap(frozen.blobs(), ([name, text]) => store.files.create(keys.blob(name), text), { concurrency: 8 });
+  const save = async ([name, text]: [string, string]): Promise<void> => {
+    if (!(await store.files.create(keys.blob(name), text))) await store.files.put(keys.blob(name), text);
+  };
+  await pMap(frozen.blobs(), save, { concurrency: 8 });
+}
+
+async function readText(store: Store, name: string): Promise<string> {
+  const text = await store.files.get(keys.blob(name));
+  if (text !== undefined && sha256(text) === name) return text;
+  const fault = text === undefined ? "it is missing" : "it does not match the hash in its name";
+  const remedy = "To mend it, `bakeoff run` or `bakeoff push` the suite with the same cases.";
+  throw new DamageError(store.files.locate(keys.blob(name)), fault, { remedy });
+}
+
+export async function checkBlobs(store: Store, { chunks, entries }: Snapshot): Promise<void> {
+  for (const name of [...chunks, ...entries.flatMap(({ recorded = [] }) => recorded.flat())])
+    await readText(store, name);
 }
 
 async function readBlob<T>(store: Store, name: string | undefined, schema: z.ZodType<T>): Promise<T[]> {
   if (name === undefined) return [];
-  const text = await store.files.get(keys.blob(name));
-  if (text === undefined) throw new NotFoundError(`The frozen suite has lost ${store.files.locate(keys.blob(name))}.`);
+  const text = await readText(store, name);
   return text
     .split("\n")
     .filter(Boolean)

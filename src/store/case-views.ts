@@ -1,44 +1,60 @@
 import pMap from "p-map";
-import { Transcript, Verdict } from "../core/trial.ts";
+import { DamageError } from "../core/errors.ts";
+import { Transcript, type Verdict } from "../core/trial.ts";
 import { pricedAt } from "../providers/pricing/cost.ts";
 import { questionOf } from "../suite/question.ts";
 import type { Row } from "../suite/snapshot.ts";
 import { chunkOf, entryAt } from "../suite/snapshot.ts";
 import { readChunk } from "./blobs.ts";
 import type { RunSpec } from "./run-spec.ts";
-import { isCurrent } from "./run-spec.ts";
 import type { Shard, Store } from "./store.ts";
-import { transcriptId } from "./transcript-id.ts";
-import { shardsAt } from "./verdicts.ts";
+import { lacksReplies, transcriptId } from "./transcript-id.ts";
+import { readShards, shardsAt } from "./verdicts.ts";
 
 /** Lets a caller keep only what it needs of each transcript, before the next is read. */
 type Trim = (transcript: Transcript) => Transcript;
 
+interface Options {
+  trim?: Trim;
+  /** A trial whose replies are damaged says so, in place of an error. */
+  passOverDamage?: boolean;
+}
+
 async function trialsOn(
   store: Store,
   spec: RunSpec,
-  shard: Shard,
+  { shard, verdicts }: { shard: Shard; verdicts: Verdict[] },
   rows: number[],
-  trim: Trim,
+  { trim = (whole) => whole, passOverDamage }: Options,
 ): Promise<Map<number, TrialView>> {
   const entry = entryAt(spec.snapshot, shard.entry);
   const trials = new Map<number, TrialView>(
     rows.map((row) => [row, { entry: entry.id, seed: shard.seed, verdict: undefined, calls: [], judgeCalls: [] }]),
   );
-  for (const stored of await store.verdicts(shard).all()) {
-    const trial = trials.get(Verdict.shape.row.parse((stored as Verdict).row));
-    if (trial && isCurrent(spec, stored as Verdict)) trial.verdict = Verdict.parse(stored);
+  function markDamaged(trial: TrialView | undefined, error: unknown): undefined {
+    if (!passOverDamage || !(error instanceof DamageError)) throw error;
+    if (trial) trial.damage = error.summary;
   }
   const transcripts = await store.transcripts(shard);
   const ids = transcripts.ids().filter((id) => trials.has(transcriptId.rowOf(id)));
   // A later step or try has the longer or the greater id.
   ids.sort((one, other) => one.length - other.length || (one < other ? -1 : 1));
-  const read = async (id: string): Promise<[string, Transcript]> => [
-    id,
-    trim(pricedAt(Transcript.parse(await transcripts.get(id)), transcriptId.isJudge(id) ? spec.snapshot.judge : entry)),
-  ];
+  async function read(id: string): Promise<[string, Transcript | undefined]> {
+    const trial = trials.get(transcriptId.rowOf(id));
+    const stored = await transcripts.get(id, Transcript).catch((error: unknown) => markDamaged(trial, error));
+    return [id, stored && trim(pricedAt(stored, transcriptId.isJudge(id) ? spec.snapshot.judge : entry))];
+  }
   for (const [id, transcript] of await pMap(ids, read, { concurrency: 8 }).finally(() => transcripts.close())) {
-    trials.get(transcriptId.rowOf(id))?.[transcriptId.isJudge(id) ? "judgeCalls" : "calls"].push(transcript);
+    if (transcript)
+      trials.get(transcriptId.rowOf(id))?.[transcriptId.isJudge(id) ? "judgeCalls" : "calls"].push(transcript);
+  }
+  const present = new Set(ids);
+  for (const verdict of verdicts) {
+    const trial = trials.get(verdict.row);
+    if (!trial) continue;
+    trial.verdict = verdict;
+    if (lacksReplies(verdict, present))
+      markDamaged(trial, new DamageError(transcripts.locate(), "it has lost replies"));
   }
   return trials;
 }
@@ -48,14 +64,13 @@ export async function readCaseViews(
   store: Store,
   spec: RunSpec,
   rows: number[],
-  trim: Trim = (whole) => whole,
+  options: Options = {},
 ): Promise<CaseView[]> {
   const views = new Map<number, CaseView>();
   for (const chunk of new Set(rows.map(chunkOf))) {
     const here = rows.filter((row) => chunkOf(row) === chunk);
-    const shards = await pMap(shardsAt(spec, chunk), (shard) => trialsOn(store, spec, shard, here, trim), {
-      concurrency: 4,
-    });
+    const stored = readShards(store, spec, shardsAt(spec, chunk));
+    const shards = await pMap(stored, (shard) => trialsOn(store, spec, shard, here, options), { concurrency: 4 });
     for (const [index, row] of await readChunk(store, spec.snapshot, chunk)) {
       if (!here.includes(index)) continue;
       views.set(index, {
@@ -76,6 +91,8 @@ export interface TrialView {
   /** The entry's calls, in order. The last one holds the answer. */
   calls: Transcript[];
   judgeCalls: Transcript[];
+  /** Names the file, if some of its calls could not be read. */
+  damage?: string;
 }
 
 /** One case with every trial of it, for the explorer and for `show`. */

@@ -8,18 +8,24 @@ export function slug(name: string): string {
   return `${readable.join("-").slice(0, 29)}_${hash("sha256", name).slice(0, 10)}`;
 }
 
-export const shardPath = ({ run, entry, seed, chunk }: Shard): string => `${run}/${entry}-${seed}-${chunk}`;
+export const shardName = ({ entry, seed, chunk }: Shard): string => `${entry}-${seed}-${chunk}`;
+export const shardPath = (shard: Shard): string => `${shard.run}/${shardName(shard)}`;
+
+export const REPORT_FILES = ["report.html", "report.md", "email.eml", "report.json"] as const;
+export type ReportFile = (typeof REPORT_FILES)[number];
+
+/** No run id starts with `_`. */
+export const SUITE_PAGES = "reports/_suites";
+export const SUITE_PAGE_FILES = ["latest.html", "history.html", "latest.json"] as const;
 
 export const keys = {
   blob: (name: string) => `blobs/${name}.jsonl`,
   spec: (run: string) => `plans/${run}.json`,
   pushedSuite: (name: string) => `suites/${slug(name)}.json`,
   calibration: (judgeHash: string) => `calibrations/${judgeHash}.json`,
-  report: (run: string, file: "report.json" | "report.html" | "report.md" | "email.eml") => `reports/${run}/${file}`,
+  report: (run: string, file: ReportFile) => `reports/${run}/${file}`,
   notice: (suite: string, about: string) => `notices/${slug(suite)}/${slug(about)}.eml`,
-  /** No run id starts with `_`. */
-  suitePage: (name: string, file: "latest.html" | "latest.json" | "history.html") =>
-    `reports/_suites/${slug(name)}/${file}`,
+  suitePage: (name: string, file: (typeof SUITE_PAGE_FILES)[number]) => `${SUITE_PAGES}/${slug(name)}/${file}`,
 };
 
 /** The collections of `Records`. A run's ledger and batches are written often, so each run has its own. */
@@ -30,6 +36,9 @@ export const collections = {
   requests: "requests",
   heartbeats: "heartbeats",
   quotas: "quotas",
+  manifests: "manifests",
+  deletions: "deletions",
+  locks: "locks",
   /** By run, for each suite. */
   looks: (suite: string) => `looks-${suite}`,
   ledger: (run: string) => `ledger-${run}`,

@@ -36,6 +36,8 @@ export const FrozenEntry = Entry.extend({
       late: z.int(),
       /** Its own comparisons, by the versions that were served on the two sides. */
       byServed: z.record(z.string(), z.int()),
+      /** Runs whose record of their looks is damaged. Each counts as one. */
+      unread: z.int().optional(),
     })
     .optional(),
 });

@@ -77,9 +77,13 @@ test("every route needs IAM", () => {
   );
 });
 
-test("nobody may delete, use a wildcard action or, with no sender, send mail", () => {
+test("only the operator may delete, and nobody may use a wildcard action or, with no sender, send mail", () => {
   const statements = statementsOf(template);
-  expect(statements.flatMap(({ Action }) => Action).filter((action) => /\*|Delete|^ses:/.test(action))).toEqual([]);
+  expect(statements.flatMap(({ Action }) => Action).filter((action) => /\*|^ses:/.test(action))).toEqual([]);
+  const deleters = Object.entries(template.Resources).filter(([, resource]) =>
+    /"(s3|dynamodb):Delete/.test(JSON.stringify(resource)),
+  );
+  expect(deleters.map(([id]) => id)).toEqual([expect.stringContaining("Operator")]);
   expect(statements.flatMap(({ Resource }) => Resource)).not.toContain("*");
 });
 

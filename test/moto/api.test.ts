@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { saveReportFiles } from "../../src/store/manifest.ts";
 import { listRuns, readReport } from "../../src/store/runs.ts";
 import { awsError } from "./harness/aws-call.ts";
 import { gate, STEADY, useStack } from "./harness/use-stack.ts";
@@ -135,7 +136,7 @@ test("a report too large for Lambda is refused with its address", async () => {
   const report = await readReport(aws.store, id);
   // 3.2 MB as JSON, and twice that once escaped again inside Lambda's response.
   report.decision.summary = '"'.repeat(1_600_000);
-  await aws.store.files.put(`reports/${id}/report.json`, JSON.stringify(report));
+  await saveReportFiles(aws.store, id, [["report.json", JSON.stringify(report)]]);
   expect(await aws.api("GET", `/runs/${id}/report`)).toEqual(refusal(422, "too-large", `/reports/${id}/report.json`));
 });
 

@@ -199,7 +199,7 @@ describe("credentials", () => {
     const more = { GATEWAY_API_KEY: "ollama", GATEWAY_CUSTOM_HEADERS: "X-Auth: Bearer team-secret" };
     const { send } = await client("gateway", more);
     await expect(send(MODELS.chat, { status: 401 }, 5000)).rejects.toThrow("[redacted] [redacted]");
-    expect((await send(MODELS.chat, { status: 200 }, 5000)).response).toEqual(["ollama team-secret"]);
+    expect((await send(MODELS.chat, { status: 200 }, 5000)).response).toEqual(["ollama [redacted]"]);
   });
 
   test.each([

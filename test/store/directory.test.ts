@@ -10,6 +10,7 @@ import { storeContract } from "../support/store-contract.ts";
 
 const root = mkdtempSync(join(tmpdir(), "bakeoff-test-"));
 afterAll(() => rmSync(root, { recursive: true }));
+const Verdict = z.object({ row: z.int() });
 const store = directoryStore(root);
 
 storeContract("the directory store", async () => store);
@@ -23,12 +24,12 @@ test("half a line left by a crash is passed over, and does not spoil the next on
 
   const resumed = await store.transcripts(shard);
   expect(resumed.ids()).toEqual(["0"]);
-  expect(await store.verdicts(shard).all()).toEqual([{ row: 0 }]);
+  expect(await store.verdicts(shard).all(Verdict)).toEqual([{ row: 0 }]);
   await resumed.add("1", { n: 1 });
   await store.verdicts(shard).put({ row: 1 });
 
   expect(await (await store.transcripts(shard)).get("1")).toEqual({ n: 1 });
-  expect(await store.verdicts(shard).all()).toEqual([{ row: 0 }, { row: 1 }]);
+  expect(await store.verdicts(shard).all(Verdict)).toEqual([{ row: 0 }, { row: 1 }]);
 });
 
 test("a lock left by a process that died is taken over", async () => {

@@ -19,10 +19,10 @@ export function scratch(files = {}) {
 }
 
 /** Runs a command line in this process, with only the environment given. */
-export async function bakeoff(args, { env = {}, onInterrupt = () => () => {} } = {}) {
+export async function bakeoff(args, { env = {}, onInterrupt = () => () => {}, ask = undefined } = {}) {
   const out = { stdout: "", stderr: "" };
   const stream = (name) => ({ write: (text) => (out[name] += text) });
-  const code = await main(args, { stdout: stream("stdout"), stderr: stream("stderr"), env, onInterrupt });
+  const code = await main(args, { stdout: stream("stdout"), stderr: stream("stderr"), env, ask, onInterrupt });
   return {
     code,
     ...out,

@@ -19,7 +19,7 @@ const CALLS = CASES * 2 * 2 * 2;
 const judge = ({ input }) => JSON.stringify({ reason: "Read it.", pass: ticketOf({ input }) % 5 !== 0 });
 
 /** `store`, in a process that dies at the `nth` write of a kind, before or after it lands. */
-function mortal(store, { kind, nth, landed }) {
+export function mortal(store, { kind, nth, landed }) {
   const life = { dead: false, lostReplies: 0 };
   let seen = 0;
   const guard =
@@ -121,6 +121,7 @@ export function recoveryContract(name, open) {
       ["judge's reply", 20],
       ["verdict", 20],
       ["reports", 2],
+      ["manifests", 1],
       ["runs", 2],
       ["runs", 3],
     ];

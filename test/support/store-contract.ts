@@ -12,6 +12,7 @@ export function storeContract(name, open) {
     const fresh = () => `t${randomUUID()}`;
     const shard = () => ({ run: fresh(), entry: 1, seed: 2, chunk: 1 });
     const Counter = z.object({ n: z.number() });
+    const Verdict = z.looseObject({ row: z.int() });
     const text = 'naïve 日本語 🙂 "quoted"\r\n\u0000';
 
     test("a file reads back as written, and a missing one is undefined", async () => {
@@ -35,6 +36,50 @@ export function storeContract(name, open) {
       expect(await store.files.create(key, "two")).toBe(false);
       expect(await store.files.create(key, "one")).toBe(true);
       expect(await store.files.get(key)).toBe("one");
+    });
+
+    test("a file or a folder is removed with all its versions, and names that begin alike stay", async () => {
+      const run = fresh();
+      const other = `${run}x`;
+      for (const id of [run, other, run]) await store.files.put(`reports/${id}/report.md`, text);
+      await store.files.put(`reports/${run}/report.json`, text);
+      await store.files.remove(`reports/${run}/report.md`);
+      expect(await store.files.list(`reports/${run}`)).toEqual(["report.json"]);
+      await store.files.remove(`reports/${run}`);
+      expect((await store.files.list("reports")).filter((name) => name.startsWith(run))).toEqual([other]);
+    });
+
+    test("records are removed one by one or all together", async () => {
+      const collection = fresh();
+      for (const id of ["a", "b", "c"]) await store.records.update(collection, id, Counter, () => ({ n: 1 }));
+      await store.records.remove(collection, "b");
+      expect((await store.records.ids(collection)).sort()).toEqual(["a", "c"]);
+      await store.records.remove(collection);
+      expect(await store.records.ids(collection)).toEqual([]);
+    });
+
+    test("a record of the wrong shape is named, and a list can pass over it", async () => {
+      const collection = fresh();
+      await store.records.update(collection, "good", Counter, () => ({ n: 1 }));
+      await store.records.update(collection, "bad", z.unknown(), () => ({ n: "one" }));
+      await expect(store.records.get(collection, "bad", Counter)).rejects.toThrow(`${collection}/bad`);
+      const passed = [];
+      expect(await store.records.list(collection, Counter, (_, id) => passed.push(id))).toEqual([{ n: 1 }]);
+      expect(passed).toEqual(["bad"]);
+    });
+
+    test("a discarded verdict or transcript is gone, and its place can be filled again", async () => {
+      const place = shard();
+      const [verdicts, transcripts] = [store.verdicts(place), await store.transcripts(place)];
+      for (const row of [1000, 1001, 1002.5]) await verdicts.put({ row });
+      await verdicts.discard(Verdict, [1000]);
+      expect(await verdicts.all(Verdict)).toEqual([{ row: 1001 }]);
+      await transcripts.add("1000", { n: 1 });
+      await transcripts.discard("1000");
+      await transcripts.add("1000", { n: 2 });
+      expect(await (await store.transcripts(place)).get("1000")).toEqual({ n: 2 });
+      verdicts.close();
+      transcripts.close();
     });
 
     test("updates that race lose nothing", async () => {
@@ -87,7 +132,7 @@ export function storeContract(name, open) {
       await verdicts.put({ row: 1001, status: "failed", answer: text, cost: null });
       await verdicts.put({ row: 1000, status: "passed" });
       verdicts.close();
-      expect((await store.verdicts(place).all()).sort((a, b) => a.row - b.row)).toEqual([
+      expect((await store.verdicts(place).all(Verdict)).sort((a, b) => a.row - b.row)).toEqual([
         { row: 1000, status: "passed" },
         { row: 1001, status: "failed", answer: text, cost: null },
       ]);
@@ -102,7 +147,7 @@ export function storeContract(name, open) {
       await transcripts.add("10000", {});
       await verdicts.put({ row: 10000 });
       expect((await store.transcripts(place)).ids()).toEqual([]);
-      expect(await store.verdicts(place).all()).toEqual([]);
+      expect(await store.verdicts(place).all(Verdict)).toEqual([]);
       transcripts.close();
       verdicts.close();
     });

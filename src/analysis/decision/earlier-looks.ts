@@ -18,7 +18,6 @@ export function servedKey(results: Results, { challenger, against }: Pair): stri
 export function earlierLooksOf(results: Results, challenger: number): number {
   const { earlierLooks } = results.entry(challenger);
   if (!earlierLooks) return 0;
-  return (
-    earlierLooks.late + (earlierLooks.byServed[servedKey(results, { challenger, against: results.incumbent })] ?? 0)
-  );
+  const { late, byServed, unread = 0 } = earlierLooks;
+  return late + unread + (byServed[servedKey(results, { challenger, against: results.incumbent })] ?? 0);
 }

@@ -24,11 +24,15 @@ export default defineCommand({
   }),
   async run({ suite, limit }, session) {
     const { store, runner } = await session.backend();
-    const all = await listRuns(store, suite);
+    const damaged: string[] = [];
+    const all = await listRuns(store, suite, ({ summary }) => damaged.push(summary));
+    for (const fault of damaged) session.note(`${fault} That run is not listed.`);
     const runs = await Promise.all(all.slice(0, limit).map((run) => asListed(runner, run)));
-    session.print({ runs }, () => {
+    session.print({ runs, damaged: damaged.length > 0 ? damaged : undefined }, () => {
       if (runs.length === 0)
-        return "There are no runs here. Start one with `bakeoff run SUITE`, or try `bakeoff demo`.";
+        return damaged.length > 0
+          ? "No other run is here."
+          : "There are no runs here. Start one with `bakeoff run SUITE`, or try `bakeoff demo`.";
       const table = tabulate(runs, [
         { title: "Run", words: true, cell: ({ id }) => id },
         { title: "Suite", words: true, cell: (run) => run.suite },

@@ -15,6 +15,7 @@ import { readCaseViews } from "../../store/case-views.ts";
 import { keys } from "../../store/keys.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
 import { readReport, readRun, readSpec } from "../../store/runs.ts";
+import { seal } from "../../store/seal.ts";
 import type { Store } from "../../store/store.ts";
 import { readTrials } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
@@ -73,7 +74,7 @@ export async function drawForLabelling(
     store,
     spec,
     cases.map(({ row }) => row),
-    (call) => ({ ...call, request: null, response: null }),
+    { trim: (call) => ({ ...call, request: null, response: null }) },
   );
   return views.map(({ row, question, trials }, at) => {
     const { entry = "", seed = 1 } = cases[at] ?? {};
@@ -158,7 +159,7 @@ export async function calibrate(store: Store, run: string, file: string): Promis
   if (total === 0 && problems.length === 0) problems.push({ file, message: "It holds no labels." });
   if (problems.length > 0) throw InputError.of(problems);
   const calibration = { run: spec.id, labels: total, ...kappa(counts) };
-  await store.files.put(key, JSON.stringify({ version: 1, ...calibration }));
+  await store.files.put(key, seal({ version: 1, ...calibration }, key));
   const { result, suite } = await readRun(store, run);
   if (result) {
     const report = withCalibration(await readReport(store, run), spec.snapshot, calibration);

@@ -73,7 +73,8 @@ async function failuresAt(store: Store, spec: RunSpec, { results }: RunView, pla
 /** Bisects a run for what else than the models could explain its scores. It calls nothing and writes nothing. */
 export async function diagnose(store: Store, id: string, against?: string): Promise<Diagnosis> {
   const [run, spec] = [await readRun(store, id), await readSpec(store, id)];
-  const earlier = await readEarlier(store, run, against);
+  // Any damage that hides the earlier run is met again by the report, and is among its findings.
+  const earlier = await readEarlier(store, run, against, () => {});
   const results = await readResults(store, spec);
   const report = await buildReport(store, spec, results, run.halt, earlier);
   const view = viewOf(id, results);

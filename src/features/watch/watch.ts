@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import pMap from "p-map";
-import { ConflictError, messageOf, NotFoundError, unless } from "../../core/errors.ts";
+import { ConflictError, DamageError, messageOf, NotFoundError, unless } from "../../core/errors.ts";
 import { Run } from "../../core/run.ts";
 import { MICROS_PER_USD } from "../../core/trial.ts";
 import { isWorking, startRun } from "../../pipeline/control.ts";
 import { readLedger, unreserved } from "../../pipeline/ledger.ts";
 import type { Runner, Services } from "../../pipeline/services.ts";
 import { noticeMail } from "../../report/mail.ts";
+import { readDeletion } from "../../store/deletions.ts";
 import { collections, keys, slug } from "../../store/keys.ts";
 import { readPushed, watchedSuites } from "../../store/pushed-suites.ts";
 import type { RunSpec } from "../../store/run-spec.ts";
@@ -61,7 +62,13 @@ class SuiteWatcher {
     const snapshot = await readPushed(this.services.store, this.suite);
     const { watch } = snapshot;
     if (!watch) return;
-    for (const rerun of (await this.#edit(() => {})).reruns) await this.#refresh(rerun);
+    for (const rerun of (await this.#edit(() => {})).reruns) {
+      // It goes on counting at its whole budget.
+      await this.#refresh(rerun).catch((error: unknown) => {
+        if (!(error instanceof DamageError)) throw error;
+        this.tell("error", error.message);
+      });
+    }
     const seen = await observe(this.services.providers, snapshot, (usd) => this.#charge(watch, usd));
     for (const { provider, message } of seen.errors) this.tell("error", `${provider}: ${message}`);
     const { reruns } = await this.#edit((state) => actOn(state, snapshot, watch, seen, this.now));
@@ -81,7 +88,7 @@ class SuiteWatcher {
     });
   }
 
-  async #mark(run: string, status: "due" | "started"): Promise<void> {
+  async #mark(run: string, status: Rerun["status"]): Promise<void> {
     await this.#edit(({ reruns }) => {
       for (const rerun of reruns) if (rerun.run === run && rerun.status !== "ended") rerun.status = status;
     });
@@ -96,11 +103,12 @@ class SuiteWatcher {
     });
   }
 
-  /** A rerun that has ended counts at what it spent. One whose process has died is due again. */
+  /** A rerun that has ended counts at what it spent, or if deleted first at its budget. One whose process has died is due again. */
   async #refresh({ run: id, status }: Rerun): Promise<void> {
     const { store } = this.services;
-    const run = status === "ended" ? undefined : await store.records.get(collections.runs, id, Run);
-    if (!run) return;
+    if (status === "ended") return;
+    const run = await store.records.get(collections.runs, id, Run);
+    if (!run) return (await readDeletion(store, id)) && this.#mark(id, "ended");
     if (run.status === "running") return this.#mark(id, (await isWorking(this.runner, run)) ? "started" : "due");
     const ledger = await readLedger(store, id);
     const usd = (ledger.cap - unreserved(ledger)) / MICROS_PER_USD;
@@ -153,5 +161,9 @@ export async function watch(services: Services, runner: Runner, now: Date): Prom
     if (watcher.events.length === 0) watcher.tell("unchanged", "Nothing calls for a rerun.");
     return watcher.events;
   };
-  return { events: (await pMap(await watchedSuites(services.store), checkSuite, { concurrency: 8 })).flat() };
+  const damaged: WatchEvent[] = [];
+  const suites = await watchedSuites(services.store, ({ summary }, suite) =>
+    damaged.push({ suite, kind: "error", message: `${summary} Push the suite again.` }),
+  );
+  return { events: [...damaged, ...(await pMap(suites, checkSuite, { concurrency: 8 })).flat()] };
 }

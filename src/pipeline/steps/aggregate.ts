@@ -1,5 +1,7 @@
 import { nextStage, scheduleOf } from "../../analysis/decision/schedule.ts";
 import type { Halt } from "../../core/run.ts";
+import { shardName } from "../../store/keys.ts";
+import { type Manifest, saveManifest, tallyOf } from "../../store/manifest.ts";
 import { readSpec } from "../../store/runs.ts";
 import { updateRun } from "../control.ts";
 import { currentLedger, editLedger, sumOverLanes } from "../ledger.ts";
@@ -18,7 +20,8 @@ const STALLED: Halt = {
 export async function aggregate({ store, log }: Services, state: RunState): Promise<RunState> {
   const { halt } = await currentLedger(store, state);
   const spec = await readSpec(store, state.run);
-  const results = await readResults(store, spec);
+  const shards: Manifest["shards"] = {};
+  const results = await readResults(store, spec, (shard, verdicts) => (shards[shardName(shard)] = tallyOf(verdicts)));
   const verdicts = results.verdictCount;
   await editLedger(store, state, (ledger) => {
     ledger.uncounted = verdicts - sumOverLanes(ledger, ({ done }) => done);
@@ -30,7 +33,8 @@ export async function aggregate({ store, log }: Services, state: RunState): Prom
 
   const { complete } = scheduleOf(results);
   const cause = halt ?? (stage ? STALLED : null);
-  const result = await purposeOf(spec).publish(store, spec, results, cause);
+  const { result, reports } = await purposeOf(spec).publish(store, spec, results, cause);
+  await saveManifest(store, spec.id, { attempt: state.attempt, shards, reports });
   const status = complete ? "finished" : "stopped";
   // A bad key that a resume runs into is worth telling, even where the earlier verdicts make a whole report.
   const ended = { status, halt: complete && cause?.reason !== "set-up" ? null : cause, result } as const;

@@ -3,7 +3,7 @@ import { isTuned } from "../../analysis/decision/tuning.ts";
 import type { Answering } from "../../analysis/findings/same-model.ts";
 import { sameModelFault } from "../../analysis/findings/same-model.ts";
 import { rowsBetween } from "../../analysis/results/case-table.ts";
-import { InputError } from "../../core/errors.ts";
+import { DamageError, InputError, unless } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import type { Verdict } from "../../core/trial.ts";
 import { Transcript } from "../../core/trial.ts";
@@ -96,7 +96,9 @@ async function answeringOn({ store }: Services, spec: RunSpec, lane: Lane): Prom
   const shard = { ...lane, run: entry.replay?.run ?? spec.id, chunk: chunkOf(lane.from) };
   const transcripts = await store.transcripts(shard);
   const id = transcripts.ids().find((each) => !transcriptId.isJudge(each));
-  const first = await Promise.resolve(id && transcripts.get(id)).finally(() => transcripts.close());
+  const first = await Promise.resolve(id && transcripts.get(id).catch(unless(DamageError))).finally(() =>
+    transcripts.close(),
+  );
   return { entry, served: Transcript.safeParse(first).data?.reply.servedModel ?? undefined };
 }
 

@@ -24,7 +24,7 @@ function fromEarlierRun(entry: FrozenEntry, earlier: Transcripts): ReplySource {
   const { run, rejudge } = entry.replay ?? {};
   const ids = new Set(earlier.ids().filter((id) => !(rejudge && transcriptId.isJudge(id))));
   return async ({ id }) => {
-    if (ids.has(id)) return Transcript.parse(await earlier.get(id));
+    if (ids.has(id)) return earlier.get(id, Transcript);
     if (transcriptId.isJudge(id) || !kindOf(entry).paid) return undefined;
     throw new ProviderError("case", `Run ${run} got no reply here. Resume that run before this one.`);
   };
@@ -49,7 +49,7 @@ export async function openReplies(
 
   return {
     async get(wanted) {
-      if (ownIds.has(wanted.id)) return Transcript.parse(await own.get(wanted.id));
+      if (ownIds.has(wanted.id)) return own.get(wanted.id, Transcript);
       for (const source of sources) {
         const transcript = await source(wanted);
         if (!transcript) continue;

@@ -6,11 +6,9 @@ import { providerNamed, wireFormatOf } from "../lookup.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { endpointOf } from "./endpoint.ts";
 import { CarriedError, sdkOptions } from "./sdk.ts";
+import { type Secrets, secretsOf } from "./secrets.ts";
 import type { Transport } from "./transport.ts";
-import { openTransport, redact } from "./transport.ts";
-
-/** Hiding anything shorter would garble messages and protect nothing. */
-const MIN_SECRET_LENGTH = 5;
+import { openTransport } from "./transport.ts";
 
 const JSON_HEADERS = { accept: "application/json", "content-type": "application/json" };
 
@@ -22,25 +20,22 @@ function toProviderError(error: unknown): ProviderError {
 }
 
 /** For `catch`: throws only a `ProviderError`, free of the secrets that servers echo. */
-function rethrowerFor({ keys, headers }: Endpoint): (error: unknown) => never {
-  const secrets = [...keys, ...Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /, ""))].filter(
-    (secret) => secret.length >= MIN_SECRET_LENGTH,
-  );
+function rethrowerFor(secrets: Secrets): (error: unknown) => never {
   return (error) => {
     const { kind, message, details } = toProviderError(error);
-    // OpenAI echoes a key's two ends.
-    throw new ProviderError(kind, redact(message, secrets).replace(/\bsk-[\w*-]{8,}/g, "[redacted]"), details);
+    throw new ProviderError(kind, secrets.hideInMessage(message), details);
   };
 }
 
 /** Model calls skip the SDKs, which would triple their CPU and add nothing: the wire format has built the body. */
-function senderFor({ baseURL }: Endpoint, transport: Transport): Client["send"] {
+function senderFor({ baseURL }: Endpoint, transport: Transport, secrets: Secrets): Client["send"] {
   return async (model, body, timeoutMs) => {
     const url = new URL(baseURL);
     url.pathname = url.pathname.replace(/\/$/, "") + wireFormatOf(model).path(model);
     const request = { method: "POST", url, headers: JSON_HEADERS, body: JSON.stringify(body) };
     const { text, headers } = await transport(request, timeoutMs);
     const parsed = tryJson(text);
+    secrets.hideInRemarks(parsed?.value);
     if (parsed) return { response: parsed.value, headers };
     const message = "The reply is not JSON. If every call ends so, check the provider's base URL.";
     throw new ProviderError("transient", message, { maybeBilled: true });
@@ -52,7 +47,8 @@ export async function connect(name: string, credentials: Credentials): Promise<C
   const provider = providerNamed(name);
   const endpoint = endpointOf(name, credentials);
   const transport = await openTransport(endpoint);
-  const [send, rethrow] = [senderFor(endpoint, transport), rethrowerFor(endpoint)];
+  const secrets = secretsOf(endpoint);
+  const [send, rethrow] = [senderFor(endpoint, transport, secrets), rethrowerFor(secrets)];
 
   let account: Promise<VendorAccount> | undefined;
   async function withAccount<Result>(use: (account: VendorAccount) => Result | Promise<Result>): Promise<Result> {

@@ -5,6 +5,7 @@ import type { ResponseHeaders } from "../client.ts";
 import { ProviderError } from "../client.ts";
 import { failureOf } from "../wire/failure.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { secretsOf } from "./secrets.ts";
 
 export interface HttpRequest {
   method: string;
@@ -20,9 +21,6 @@ export type Transport = (
   request: HttpRequest,
   timeoutMs: number,
 ) => Promise<{ text: string; headers: ResponseHeaders }>;
-
-/** A shorter key is a placeholder, and may well be a word of the answer. */
-const MIN_REAL_KEY_LENGTH = 12;
 
 /** The call's own time-out is the only one: the defaults would end a slow reasoning call after five minutes. */
 const POOL = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: 2 ** 28 };
@@ -85,7 +83,7 @@ function exchange(dispatcher: Dispatcher, options: Dispatcher.DispatchOptions, t
 export async function openTransport(endpoint: Endpoint): Promise<Transport> {
   const dispatcher = await openDispatcher(endpoint);
   const { origin } = new URL(endpoint.baseURL);
-  const realKeys = endpoint.keys.filter(({ length }) => length >= MIN_REAL_KEY_LENGTH);
+  const secrets = secretsOf(endpoint);
 
   return async (request, timeoutMs) => {
     const { method, url, body } = request;
@@ -97,12 +95,9 @@ export async function openTransport(endpoint: Endpoint): Promise<Transport> {
     };
     const path = url.pathname + url.search;
     const reply = await exchange(dispatcher, { origin, path, method, headers: sent, body }, timeoutMs);
-    const text = redact(reply.text, realKeys);
+    const text = secrets.hideInReply(reply.text, body);
     const headers = { get: (name: string) => reply.headers[name.toLowerCase()]?.toString() ?? null };
     if (reply.status >= 300) throw failureOf(reply.status, tryJson(text)?.value ?? text, headers);
     return { text, headers };
   };
 }
-
-export const redact = (text: string, secrets: string[]): string =>
-  secrets.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);

@@ -26,7 +26,7 @@ interface Shown {
 
 function shownOf(trial: TrialView, most: number): Shown {
   const { calls, verdict } = trial;
-  const text = calls.at(-1)?.reply.text;
+  const text = trial.damage ? `[The reply cannot be shown. ${trial.damage}]` : calls.at(-1)?.reply.text;
   const grades = (verdict?.grades ?? []).toSorted((a, b) => Number(a.pass) - Number(b.pass)).slice(0, MOST_LISTED);
   return {
     status: statusOf(trial),

@@ -3,15 +3,21 @@ export const REGION = "us-east-1";
 
 const arn = (service, resource) => `arn:aws:${service}:${REGION}:${ACCOUNT}:${resource}`;
 
-function s3(method, url) {
+function s3(method, url, body) {
   const [, bucket, ...path] = url.pathname.split("/");
   const key = decodeURIComponent(path.join("/"));
   if (key) {
     const action = { GET: "s3:GetObject", PUT: "s3:PutObject" }[method] ?? `s3:${method}`;
     return { action, resource: `arn:aws:s3:::${bucket}/${key}`, key };
   }
+  if (url.searchParams.has("delete")) {
+    // The store removes one file or folder at a time, so the first key stands for all.
+    const [, first] = /<Key>(.+?)<\/Key>/.exec(body.toString());
+    return { action: "s3:DeleteObjectVersion", resource: `arn:aws:s3:::${bucket}/${first}`, key: first };
+  }
+  const action = url.searchParams.has("versions") ? "s3:ListBucketVersions" : "s3:ListBucket";
   const prefix = url.searchParams.get("prefix") ?? "";
-  return { action: "s3:ListBucket", resource: `arn:aws:s3:::${bucket}`, key: prefix, context: { "s3:prefix": prefix } };
+  return { action, resource: `arn:aws:s3:::${bucket}`, key: prefix, context: { "s3:prefix": prefix } };
 }
 
 const JSON_SERVICES = {
@@ -34,7 +40,7 @@ const JSON_SERVICES = {
  */
 export function describeCall({ method, url, headers, body }) {
   const [, principal, service] = /Credential=([^/]+)\/\d+\/[^/]+\/([^/]+)\//.exec(headers.authorization) ?? [];
-  if (service === "s3") return { principal, service, ...s3(method, new URL(url, "http://router")) };
+  if (service === "s3") return { principal, service, ...s3(method, new URL(url, "http://router"), body) };
   if (!Object.hasOwn(JSON_SERVICES, service)) {
     return { principal, service, action: `${service}:${new URLSearchParams(body.toString()).get("Action")}` };
   }
