@@ -12,7 +12,7 @@ import { seal } from "../store/seal.ts";
 import type { Store } from "../store/store.ts";
 import type { Snapshot } from "../suite/snapshot.ts";
 import { editLedger, haltRun, readLedger, SupersededError, spentOf, sumOverLanes } from "./ledger.ts";
-import { withEarlierLooks } from "./looks-taken.ts";
+import { withEarlierLooks, withoutLooks } from "./looks-taken.ts";
 import { revised } from "./revise.ts";
 import type { Runner } from "./services.ts";
 import type { Attempt } from "./state.ts";
@@ -106,7 +106,7 @@ export async function startRun(
   const spec = await withEarlierLooks(store, { ...asked, snapshot: revised(asked).snapshot });
   if (!(await store.files.create(keys.spec(spec.id), seal(spec, keys.spec(spec.id))))) {
     const stored = await readSpec(store, spec.id);
-    if (![asked, spec].some((each) => canonical(each) === canonical(stored))) throw taken;
+    if (![asked, spec].some((each) => canonical(withoutLooks(each)) === canonical(withoutLooks(stored)))) throw taken;
   }
   const run = await store.records.get(collections.runs, spec.id, Run);
   if (run && run.status !== "running") throw taken;

@@ -125,3 +125,8 @@ export async function withEarlierLooks(store: Store, asked: RunSpec): Promise<Ru
   );
   return { ...spec, snapshot: { ...snapshot, entries } };
 }
+
+/** What was asked for, apart from the looks, which grow as runs finish. */
+export function withoutLooks({ namesakes, unreadLooks, snapshot, ...spec }: RunSpec): RunSpec {
+  return { ...spec, snapshot: { ...snapshot, entries: snapshot.entries.map(({ earlierLooks, ...entry }) => entry) } };
+}

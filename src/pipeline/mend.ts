@@ -9,8 +9,10 @@ import { type Manifest, readManifest, repliesBehind } from "../store/manifest.ts
 import { isCurrent, type RunSpec } from "../store/run-spec.ts";
 import type { Shard, Store, Transcripts } from "../store/store.ts";
 import { lacksReplies, transcriptId } from "../store/transcript-id.ts";
-import { allShards, shortfallIn } from "../store/verdicts.ts";
+import { allShards, lossCheckOf } from "../store/verdicts.ts";
 import { plural } from "../text/format.ts";
+
+const RESTORE = { remedy: "Restore it from a backup, or start a new run." };
 
 interface Mending {
   damage: DamageError[];
@@ -44,7 +46,7 @@ async function examine(store: Store, run: Run, spec: RunSpec, shard: Shard, mani
   const stored = store.verdicts(shard);
   const damage: DamageError[] = [];
   const verdicts = (await stored.all(Verdict, (each) => damage.push(each))).filter((each) => isCurrent(spec, each));
-  if (damage.length === 0) damage.push(...shortfallIn(store, shard, verdicts, manifest));
+  if (damage.length === 0) damage.push(...(await lossCheckOf(store, run, manifest)(shard, verdicts)));
 
   const transcripts = await store.transcripts(shard);
   const ids = new Set(transcripts.ids());
@@ -59,7 +61,7 @@ async function examine(store: Store, run: Run, spec: RunSpec, shard: Shard, mani
     counted === undefined ? run.status === "finished" && damage.length > 0 && damaged.size > 0 : left < counted;
   if (isLost) {
     const fault = `it has lost replies, and ${stored.locate()} has no grades for them`;
-    throw new DamageError(transcripts.locate(), fault, { remedy: "Restore it from a backup, or start a new run." });
+    throw new DamageError(transcripts.locate(), fault, RESTORE);
   }
 
   damage.push(...damaged.values());
@@ -99,9 +101,7 @@ export async function checkReplies(store: Store, spec: RunSpec): Promise<void> {
     const ids = new Set(transcripts.ids());
     const verdicts = await store.verdicts(shard).all(Verdict);
     if (verdicts.some((verdict) => lacksReplies(verdict, ids)))
-      throw new DamageError(transcripts.locate(), "it has lost replies", {
-        remedy: "Restore it from a backup, or start a new run.",
-      });
+      throw new DamageError(transcripts.locate(), "it has lost replies", RESTORE);
   }
   await pMap(allShards(spec), check, { concurrency: 8 });
 }

@@ -1,13 +1,15 @@
 import { pMapIterable } from "p-map";
 import { DamageError } from "../core/errors.ts";
+import { Run } from "../core/run.ts";
 import { Verdict } from "../core/trial.ts";
-import { CHUNK_ROWS, type FrozenEntry, type Row } from "../suite/snapshot.ts";
+import { CHUNK_ROWS, chunkOf, type FrozenEntry, type Row } from "../suite/snapshot.ts";
 import { readChunk } from "./blobs.ts";
-import { shardName } from "./keys.ts";
+import { collections, shardName } from "./keys.ts";
 import { type Manifest, readManifest, tallyOf } from "./manifest.ts";
 import type { RunSpec } from "./run-spec.ts";
 import { isCurrent } from "./run-spec.ts";
 import type { Shard, Store } from "./store.ts";
+import { transcriptId } from "./transcript-id.ts";
 
 const SHARDS_AT_ONCE = 8;
 
@@ -22,27 +24,39 @@ export const shardsAt = ({ id, snapshot }: RunSpec, chunk: number): Shard[] =>
 
 export const allShards = (spec: RunSpec): Shard[] => spec.snapshot.chunks.flatMap((_, chunk) => shardsAt(spec, chunk));
 
-/** The damage, if these are not the verdicts that the shard held when the run ended. */
-export function shortfallIn(store: Store, shard: Shard, verdicts: Verdict[], manifest?: Manifest): DamageError[] {
-  const stated = manifest?.shards[shardName(shard)];
-  if (!stated || tallyOf(verdicts).join() === stated.join()) return [];
-  const fault =
-    verdicts.length < stated[0]
-      ? `it holds ${verdicts.length} of its ${stated[0]} verdicts`
-      : "its verdicts have changed since the run ended";
-  return [new DamageError(store.verdicts(shard).locate(), fault)];
+/** Gives the damage, if a shard's verdicts are not all that it held when its run ended. */
+export type LossCheck = (shard: Shard, verdicts: Verdict[]) => Promise<DamageError[]>;
+
+export function lossCheckOf(store: Store, run: Run | undefined, manifest: Manifest | undefined): LossCheck {
+  async function faultIn(shard: Shard, verdicts: Verdict[]): Promise<string | undefined> {
+    const stated = manifest?.shards[shardName(shard)];
+    if (stated && verdicts.length < stated[0]) return `it holds ${verdicts.length} of its ${stated[0]} verdicts`;
+    if (stated) return tallyOf(verdicts).join() === stated.join() ? undefined : "its verdicts have changed";
+    if (run?.status !== "finished") return undefined;
+    // A run of version 0.1.0 has no manifest, but once it has finished each of its replies has a verdict.
+    const transcripts = await store.transcripts(shard);
+    transcripts.close();
+    const graded = new Set(verdicts.map(({ row }) => row));
+    const isUngraded = (row: number): boolean => chunkOf(row) === shard.chunk && !graded.has(row);
+    return transcripts.ids().map(transcriptId.rowOf).some(isUngraded) ? "it has lost verdicts" : undefined;
+  }
+  return async (shard, verdicts) => {
+    const fault = await faultIn(shard, verdicts);
+    return fault ? [new DamageError(store.verdicts(shard).locate(), fault)] : [];
+  };
 }
 
-/** Checked against the run's manifest, where it has one. */
+/** Throws if any verdict is damaged or lost. */
 export async function* readShards(
   store: Store,
   spec: RunSpec,
   shards: Shard[],
 ): AsyncIterable<{ shard: Shard; verdicts: Verdict[] }> {
-  const manifest = await readManifest(store, spec.id);
+  const run = await store.records.get(collections.runs, spec.id, Run);
+  const checkForLoss = lossCheckOf(store, run, await readManifest(store, spec.id));
   async function read(shard: Shard): Promise<{ shard: Shard; verdicts: Verdict[] }> {
     const verdicts = await readVerdicts(store, spec, shard);
-    const [damage] = shortfallIn(store, shard, verdicts, manifest);
+    const [damage] = await checkForLoss(shard, verdicts);
     if (damage) throw damage;
     return { shard, verdicts };
   }

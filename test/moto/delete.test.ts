@@ -1,5 +1,11 @@
 import { DynamoDBClient, PutItemCommand, ScanCommand } from "@aws-sdk/client-dynamodb";
-import { DeleteObjectCommand, GetObjectCommand, ListObjectVersionsCommand, S3Client } from "@aws-sdk/client-s3";
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectVersionsCommand,
+  PutBucketVersioningCommand,
+  S3Client,
+} from "@aws-sdk/client-s3";
 import { expect, test } from "vitest";
 import { tickets } from "../support/simulated.ts";
 import { findingsOf, useStack } from "./harness/use-stack.ts";
@@ -7,6 +13,8 @@ import { findingsOf, useStack } from "./harness/use-stack.ts";
 const aws = await useStack({});
 const { BAKEOFF_BUCKET: Bucket, BAKEOFF_TABLE: TableName } = aws.deployment;
 const [s3, table] = [new S3Client(aws.config), new DynamoDBClient(aws.config)];
+// moto does not take this from the template.
+await s3.send(new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Enabled" } }));
 const SECRET = "Mrs Okonkwo";
 
 /** The objects, of any version, that hold the text. */

@@ -1,6 +1,6 @@
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { bakeoff } from "../support/cli.ts";
+import { bakeoff, scratch } from "../support/cli.ts";
 import { bench } from "../support/runs.ts";
 import { able } from "../support/simulated.ts";
 import { edit, filesIn } from "../support/stored.ts";
@@ -128,4 +128,20 @@ test("the watcher names a damaged suite and checks the others", async () => {
     { suite: "three", kind: "unchanged" },
     { suite: "two", kind: "error", message: expect.stringContaining("suites/two.json") },
   ]);
+});
+
+test("with its damaged record removed, a run is taken up again under its id with no call", async () => {
+  const set = await finished();
+  rmSync(`${set.store}/records/runs/r1.json`);
+  expect((await set.run()).json.comparisons).toEqual(set.report.comparisons);
+  expect(set.calls()).toBe(40);
+});
+
+test("a verdict file of the first release that has lost its end is named", async () => {
+  const store = scratch();
+  cpSync("test/fixtures/store-v1", store, { recursive: true });
+  edit(store, "verdicts/finished/1-1-0.jsonl", (text) => text.slice(0, text.length / 2));
+  expect(await bakeoff(["export", "finished", "--store", store])).toMatchObject(
+    naming("verdicts/finished/1-1-0.jsonl"),
+  );
 });

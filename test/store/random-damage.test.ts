@@ -106,5 +106,5 @@ test("after a death and damage at random, a resume gives the same report, or an 
     if (!death) expect(set.simulator.counts().answered, story).toBe(paid);
   }
   expect(outcomes.named).toBeGreaterThan(0);
-  expect(outcomes.same).toBeGreaterThan(outcomes.named);
+  expect(outcomes.same).toBeGreaterThan(ROUNDS / 2);
 });
