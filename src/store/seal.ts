@@ -6,23 +6,26 @@ import { isObject, tryJson } from "../core/json.ts";
 /** Finds accidents, such as a bad disk or a slip in an editor. It is no signature. */
 export const checksum = (text: string): string => hash("sha256", text).slice(0, 12);
 
+const endOf = (json: string, place: string): string => `,"checksum":"${checksum(place + json)}"}`;
+const END_LENGTH = endOf("", "").length;
+
 /**
  * An object as JSON, with a last field that holds the checksum of the rest. `place` is summed too, so that a sound
  * value under another's name is found out.
  */
 export function seal(value: unknown, place: string): string {
   const json = JSON.stringify(value);
-  return json.startsWith('{"') ? `${json.slice(0, -1)},"checksum":"${checksum(place + json)}"}` : json;
+  return json.startsWith('{"') ? json.slice(0, -1) + endOf(json, place) : json;
 }
 
 const UNREADABLE = Symbol("unreadable");
 
-/** Version 0.1.0 wrote no checksums, so its values are held to their schemas alone. */
 function contentOf(text: string, place: string): unknown {
-  const stored = (tryJson(text) ?? { value: UNREADABLE }).value;
-  if (!isObject(stored) || !("checksum" in stored)) return stored;
-  const { checksum: stated, ...content } = stored;
-  return stated === checksum(place + JSON.stringify(content)) ? content : UNREADABLE;
+  const json = `${text.trimEnd().slice(0, -END_LENGTH)}}`;
+  if (text.trimEnd().endsWith(endOf(json, place))) return JSON.parse(json);
+  // Version 0.1.0 wrote no checksums, so its values are held to their schemas alone.
+  const stored = tryJson(text)?.value ?? UNREADABLE;
+  return isObject(stored) && "checksum" in stored ? UNREADABLE : stored;
 }
 
 function faultIn(text: string, content: unknown): string {
