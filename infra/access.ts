@@ -35,6 +35,7 @@ export const ACCESS = {
   preflight: {
     get: ["plans", "blobs", "transcripts"],
     put: ["transcripts"],
+    read: [BATCHES],
     write: [LEDGERS, QUOTAS, VERDICTS],
     keys: true,
   },

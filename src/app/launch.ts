@@ -23,6 +23,8 @@ export interface Observer {
   mends?(damage: string[]): void;
   /** The deployed stack has the run, which now goes on without this process. */
   handedOver?(): void;
+  /** The run's last process is silent, and is waited for until then, in epoch milliseconds. */
+  awaitsHolder?(until: number): void;
   progress?(progress: Progress): void;
   /** However it ended. */
   ended?(): void;
@@ -79,12 +81,14 @@ export async function resume(
   await checkKeys(backend, spec);
   const { store, runner } = backend;
   if (spec.against) await checkAgainst(store, spec.against, id);
-  const run = await readRun(store, id);
-  const damage = (await isWorking(runner, run)) ? [] : await mendRun(store, run, spec);
+  async function mend(run: Run): Promise<boolean> {
+    const damage = await mendRun(store, run, spec);
+    if (damage.length > 0) observer.mends?.(damage.map(({ summary }) => summary));
+    return damage.length > 0;
+  }
   observer.begins?.(spec, true);
-  if (damage.length > 0) observer.mends?.(damage.map(({ summary }) => summary));
   return follow(backend, spec, observer, () =>
-    resumeRun(store, runner, id, { ...resumption, mended: damage.length > 0 }),
+    resumeRun(store, runner, id, { ...resumption, mend, onWait: observer.awaitsHolder }),
   );
 }
 
@@ -100,7 +104,8 @@ export async function launch(
     origin = { kind: "manual" },
     batch = false,
     against,
-  }: Partial<Pick<RunSpec, "id" | "origin" | "batch" | "against">>,
+    findsWorse,
+  }: Partial<Pick<RunSpec, "id" | "origin" | "batch" | "against">> & { findsWorse?: boolean },
   observer: Observer = {},
 ): Promise<Run> {
   const { store } = backend;
@@ -110,7 +115,7 @@ export async function launch(
     origin,
     batch,
     against,
-    snapshot: frozen.snapshot,
+    snapshot: findsWorse ? { ...frozen.snapshot, findsWorse } : frozen.snapshot,
   };
   if (against !== undefined) await checkAgainst(store, against, spec.id);
   const begun = await readRun(store, spec.id).catch(unless(NotFoundError));

@@ -45,7 +45,7 @@ function regression(report: Report): Result {
   };
 }
 
-function noWorse({ setbacks = [], changes, entries, plan, findings }: Report): Result {
+function noWorse({ setbacks = [], changes, entries, comparisons, plan, findings }: Report): Result {
   // The suite's last run may be another branch's, so it counts only where the gate could not otherwise fail.
   const isAlone = !entries.some(isChallenger) && plan.minPassRate === undefined;
   const earlier = changes?.named || isAlone ? changes : null;
@@ -60,6 +60,16 @@ function noWorse({ setbacks = [], changes, entries, plan, findings }: Report): R
   }
   if (earlier?.incomparable)
     return { status: "unknown", message: `the two runs cannot be compared: ${earlier.incomparable}.` };
+  const abandoned = comparisons.find(
+    ({ kind, challenger, difference }) =>
+      kind === "main" &&
+      Number(difference.estimate) < -plan.margin &&
+      entries.some(({ id, stoppedEarly }) => id === challenger && stoppedEarly === "futility"),
+  );
+  if (abandoned) {
+    const message = `${abandoned.challenger} trails, and was stopped before that could be shown. Start a new run with this flag, which keeps it running.`;
+    return { status: "unknown", message };
+  }
   if (!isAlone || earlier?.named) return { status: "met" };
   const damage = findings.find(({ code }) => code === "damaged-store");
   if (damage && !earlier)

@@ -17,6 +17,7 @@ import type { RunSpec } from "../store/run-spec.ts";
 import { listRuns, readCalibration, readRun, readSpec } from "../store/runs.ts";
 import type { OnDamage } from "../store/seal.ts";
 import type { Store } from "../store/store.ts";
+import { readLedger, spendingOf } from "./ledger.ts";
 import { readResults } from "./results.ts";
 
 /** More than these would not fit in the page. */
@@ -91,6 +92,7 @@ export async function buildReport(
     results,
     earlier,
     calibration,
+    spending: spendingOf(await readLedger(store, spec.id)),
   });
   const findings = damage.map((message) => warning("damaged-store", null, message));
   return { ...report, findings: gravestFirst([...report.findings, ...findings]) };

@@ -4,6 +4,7 @@ import { shardName } from "../../store/keys.ts";
 import { type Manifest, saveManifest, tallyOf } from "../../store/manifest.ts";
 import { readSpec } from "../../store/runs.ts";
 import { updateRun } from "../control.ts";
+import { endLapsedLeases } from "../lapsed-leases.ts";
 import { currentLedger, editLedger, sumOverLanes } from "../ledger.ts";
 import { publishSuitePages } from "../publish.ts";
 import { purposeOf } from "../purpose.ts";
@@ -19,6 +20,7 @@ const STALLED: Halt = {
 /** Holds the stored verdicts against the plan, and either chooses what runs next or writes the report. */
 export async function aggregate({ store, log }: Services, state: RunState): Promise<RunState> {
   const { halt } = await currentLedger(store, state);
+  await endLapsedLeases(store, state, Date.now());
   const spec = await readSpec(store, state.run);
   const shards: Manifest["shards"] = {};
   const results = await readResults(store, spec, (shard, verdicts) => (shards[shardName(shard)] = tallyOf(verdicts)));

@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { tryJson } from "../../core/json.ts";
+import { clip, oneLine } from "../../text/abridge.ts";
 import type { Batches, Client, Credentials, VendorAccount } from "../client.ts";
 import { ProviderError } from "../client.ts";
 import { providerNamed, wireFormatOf } from "../lookup.ts";
@@ -9,6 +10,9 @@ import { CarriedError, sdkOptions } from "./sdk.ts";
 import { type Secrets, secretsOf } from "./secrets.ts";
 import type { Transport } from "./transport.ts";
 import { openTransport } from "./transport.ts";
+
+/** Over thirty times the longest reply that any model writes. */
+const MAX_REPLY_MB = 16;
 
 const JSON_HEADERS = { accept: "application/json", "content-type": "application/json" };
 
@@ -32,13 +36,19 @@ function senderFor({ baseURL }: Endpoint, transport: Transport, secrets: Secrets
   return async (model, body, timeoutMs) => {
     const url = new URL(baseURL);
     url.pathname = url.pathname.replace(/\/$/, "") + wireFormatOf(model).path(model);
-    const request = { method: "POST", url, headers: JSON_HEADERS, body: JSON.stringify(body) };
+    const request = {
+      method: "POST",
+      url,
+      headers: JSON_HEADERS,
+      body: JSON.stringify(body),
+      maxReplyMb: MAX_REPLY_MB,
+    };
     const { text, headers } = await transport(request, timeoutMs);
     const parsed = tryJson(text);
     secrets.hideInRemarks(parsed?.value);
     if (parsed) return { response: parsed.value, headers };
-    const message = "The reply is not JSON. If every call ends so, check the provider's base URL.";
-    throw new ProviderError("transient", message, { maybeBilled: true });
+    const message = `The reply is not JSON: it begins ${JSON.stringify(clip(oneLine(text), 80))}. Check the provider's base URL.`;
+    throw new ProviderError("transient", message, { maybeBilled: true, unreadable: true });
   };
 }
 
