@@ -7,9 +7,12 @@ export interface Access {
   /** Folders of the bucket. A create-only write reads back on a conflict, so it needs both rights. */
   get?: Folder[];
   put?: Folder[];
-  /** Patterns of the table's partition keys. Whatever is written may also be read. */
+  /** For good: old versions go too. */
+  remove?: Folder[];
+  /** Patterns of the table's partition keys. Whatever is written or erased may also be read. */
   read?: string[];
   write?: string[];
+  erase?: string[];
   keys?: true;
   mail?: true;
   startsRuns?: true;
@@ -18,9 +21,12 @@ export interface Access {
 const records = (collection: string): string => `records/${collection}`;
 const RUNS = records(collections.runs);
 const LEDGERS = records(collections.ledger("*"));
-const BATCHES = records(collections.batches("*"));
 const QUOTAS = records(collections.quotas);
 const LOOKS = records(collections.looks("*"));
+const BATCHES = records(collections.batches("*"));
+const MANIFESTS = records(collections.manifests);
+const DELETIONS = records(collections.deletions);
+const LOCKS = records(collections.locks);
 const VERDICTS = "verdicts/*";
 
 /** What each function may do, and what a person at the command line may. */
@@ -43,14 +49,14 @@ export const ACCESS = {
     get: ["plans", "blobs", "transcripts", "calibrations", "reports"],
     put: ["reports"],
     read: [VERDICTS],
-    write: [RUNS, LEDGERS, LOOKS],
+    write: [RUNS, LEDGERS, LOOKS, MANIFESTS],
   },
-  notify: { get: ["plans", "reports"], write: [RUNS], mail: true },
-  settle: { get: ["plans", "reports"], write: [RUNS, LEDGERS], mail: true },
+  notify: { get: ["plans", "reports"], read: [MANIFESTS], write: [RUNS], mail: true },
+  settle: { get: ["plans", "reports"], read: [MANIFESTS], write: [RUNS, LEDGERS], mail: true },
   watch: {
     get: ["suites", "plans"],
     put: ["plans"],
-    read: [records(collections.suites), LOOKS],
+    read: [records(collections.suites), LOOKS, DELETIONS, LOCKS],
     write: [RUNS, LEDGERS, records(collections.watches)],
     keys: true,
     mail: true,
@@ -59,15 +65,17 @@ export const ACCESS = {
   api: {
     get: ["suites", "plans", "reports"],
     put: ["plans"],
-    read: [LOOKS],
+    read: [LOOKS, MANIFESTS, DELETIONS, LOCKS],
     write: [RUNS, LEDGERS, records(collections.requests)],
     startsRuns: true,
   },
   operator: {
     get: ["suites", "plans", "blobs", "transcripts", "calibrations", "reports"],
     put: ["suites", "plans", "blobs", "calibrations", "reports"],
-    read: [VERDICTS, LOOKS],
-    write: [RUNS, LEDGERS, records(collections.suites)],
+    remove: ["suites", "plans", "blobs", "transcripts", "calibrations", "reports"],
+    read: [LOOKS],
+    write: [RUNS, LEDGERS, MANIFESTS, DELETIONS, LOCKS, records(collections.suites)],
+    erase: [RUNS, LEDGERS, MANIFESTS, BATCHES, VERDICTS, records(collections.heartbeats), records(collections.suites)],
     startsRuns: true,
   },
 } satisfies Record<string, Access>;

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { DamageError, unless } from "../core/errors.ts";
 import { Transcript } from "../core/trial.ts";
 import type { LaneAccount, Ledger, Totals } from "../store/ledger.ts";
 import type { Store } from "../store/store.ts";
@@ -24,7 +25,7 @@ async function lastTotals(store: Store, run: string, key: string, account: LaneA
   for (let chunk = chunkOf(from); from < to && chunk <= chunkOf(to - 1); chunk++) {
     const transcripts = await store.transcripts({ run, entry, seed: seedOf(key), chunk });
     const read = async (id: string): Promise<void> => {
-      const totals = Transcript.shape.totals.parse(((await transcripts.get(id)) as Transcript).totals);
+      const totals = (await transcripts.get(id, Transcript).catch(unless(DamageError)))?.totals;
       if (!totals || totals.lease !== lease?.owner) return;
       [spent, presumed] = [Math.max(spent, totals.spent), Math.max(presumed, totals.presumed)];
     };
