@@ -19,9 +19,26 @@ export function canonical(value: unknown): string {
   return `[${members}]`;
 }
 
+const BATCH_CHARS = 16_000;
+
+/** The SHA-256 of a text that is never held whole. Short pieces are joined first, since each update has a cost. */
+export function sha256Of(pieces: Iterable<string>): string {
+  const sum = createHash("sha256");
+  let batch = "";
+  for (const piece of pieces) {
+    batch += piece;
+    if (batch.length < BATCH_CHARS) continue;
+    sum.update(batch);
+    batch = "";
+  }
+  return sum.update(batch).digest("hex");
+}
+
 /** The hash of `head` and of what `describe` makes of each item, which are never all held at once. */
 export function hashOf<Item>(head: unknown, items: Item[] = [], describe?: (item: Item) => unknown): string {
-  const sum = createHash("sha256").update(canonical(head));
-  for (const item of items) sum.update(`\n${canonical(describe?.(item))}`);
-  return sum.digest("hex");
+  function* lines(): Iterable<string> {
+    yield canonical(head);
+    for (const item of items) yield `\n${canonical(describe?.(item))}`;
+  }
+  return items.length === 0 ? sha256(canonical(head)) : sha256Of(lines());
 }

@@ -24,7 +24,7 @@ export async function repriceLedger(store: Store, attempt: Attempt, spec: RunSpe
     const count = async (id: string): Promise<void> => {
       const isJudge = transcriptId.isJudge(id);
       const model = isJudge ? snapshot.judge : entryAt(snapshot, shard.entry);
-      const { request, at, cost } = pricedAt(Transcript.parse(await transcripts.get(id)), model);
+      const { request, at, cost } = pricedAt(Transcript.parse(await transcripts.get(id, Transcript)), model);
       if (!request || !cost || at < createdAt) return;
       billed.set(key, (billed.get(key) ?? 0) + Math.ceil(cost.billed));
       addBills(bills, isJudge ? "judge" : shard.entry, { dearest: Math.ceil(cost.billed) });

@@ -29,7 +29,7 @@ function read(claim) {
 test("every claim's label can be read from its text, and every regression case's fix is in the prompt", async () => {
   const { cases, settings } = await loadSuite(SUITE);
   expect(cases).toHaveLength(360);
-  for (const { case: claim } of cases) {
+  for (const claim of cases.map((placed) => placed.whole())) {
     expect(read(claim.input), claim.input).toEqual({ route: claim.expected, amount: claim.vars.amount });
     if (claim.kind === "regression") expect(settings.prompt.system).toContain(claim.vars.fix);
   }

@@ -11,6 +11,7 @@ import { bakeoff, scratch } from "../support/cli.ts";
 
 /** Forty of these are more than a suite keeps in memory, so all that follows them is read back from disk. */
 const passage = (at) => `Passage ${at}: ${"a “long” line\n".repeat(60_000)}`;
+const question = (at) => `Question ${at}: ${"x".repeat(840_000)}`;
 const upTo = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const model = (id, role, more) => ({
   id,
@@ -56,7 +57,9 @@ test("a suite that overflows to disk is frozen as one that is held in memory was
   });
   const { hashes, chunks, entries, labels, caseSample } = (await openSuite(join(dir, "suite.json"))).snapshot;
   const own = entries.map(({ hash, recorded }) => [hash, recorded]);
-  expect(hashOf([hashes, chunks, own, labels, caseSample])).toBe("841f3dd24fd6fce53947e5c80018bf824cdb8a35276417312e80952002bed91b");
+  expect(hashOf([hashes, chunks, own, labels, caseSample])).toBe(
+    "841f3dd24fd6fce53947e5c80018bf824cdb8a35276417312e80952002bed91b",
+  );
 });
 
 function recordedSuite() {
@@ -65,7 +68,7 @@ function recordedSuite() {
   const entries = [recorded("old", "incumbent"), recorded("next", "challenger")];
   const dir = scratch({
     "suite.json": { ...settings, entries },
-    "cases.jsonl": upTo(44, (at) => ({ id: `c${at}`, input: passage(at), expected: `answer-${at}.` })),
+    "cases.jsonl": upTo(44, (at) => ({ id: `c${at}`, input: question(at), expected: `answer-${at}.` })),
     "old.jsonl": answers(11),
     "next.jsonl": answers(44).map((row) => ({ ...row, output: `${"Thinking. ".repeat(2000)}${row.output}` })),
   });
@@ -88,7 +91,7 @@ test("`plan` stores nothing, and `run` grades each long output against its own c
       .sort(),
   ).toEqual(upTo(11, (at) => `c${at}`).sort());
   expect(passedBy("next")).toHaveLength(44);
-  expect((await command("show", "r1", "c43", "--json")).json.cases[0].row.input).toBe(passage(43));
+  expect((await command("show", "r1", "c43", "--json")).json.cases[0].row.input).toBe(question(43));
 });
 
 test("what is stored is what was checked, though the file has changed since", async () => {

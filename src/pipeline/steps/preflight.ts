@@ -6,7 +6,7 @@ import { sameModelFault } from "../../analysis/findings/same-model.ts";
 import { moneyUsed, overshootOf } from "../../analysis/findings/spending.ts";
 import { substitution } from "../../analysis/findings/substitution.ts";
 import { rowsBetween } from "../../analysis/results/case-table.ts";
-import { InputError } from "../../core/errors.ts";
+import { DamageError, InputError, unless } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import type { Verdict } from "../../core/trial.ts";
 import { MICROS_PER_USD, Transcript } from "../../core/trial.ts";
@@ -103,7 +103,9 @@ async function answeringOn({ store }: Services, spec: RunSpec, lane: Lane): Prom
   const shard = { ...lane, run: entry.replay?.run ?? spec.id, chunk: chunkOf(lane.from) };
   const transcripts = await store.transcripts(shard);
   const id = transcripts.ids().find((each) => !transcriptId.isJudge(each));
-  const first = await Promise.resolve(id && transcripts.get(id)).finally(() => transcripts.close());
+  const first = await Promise.resolve(id && transcripts.get(id).catch(unless(DamageError))).finally(() =>
+    transcripts.close(),
+  );
   return { entry, served: Transcript.safeParse(first).data?.reply.servedModel ?? undefined };
 }
 

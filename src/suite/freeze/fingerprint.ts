@@ -50,7 +50,13 @@ export function gradingHash(settings: Settings, cases: KeptCase[]): string {
     const { id, expected = [], graders = [], vars } = testCase;
     const values = [...sharedNames, ...graders.flatMap(graderVariables)].map((name) => variable(name, testCase));
     const readsAll = [...shared, ...graders].some((grader) => typeOf(grader).readsVariable);
-    return [id, [expected].flat(), graders.map(portable), values, readsAll ? vars : undefined];
+    return [
+      id,
+      typeof expected === "string" ? [expected] : expected,
+      graders.map(portable),
+      values,
+      readsAll ? vars : undefined,
+    ];
   });
 }
 

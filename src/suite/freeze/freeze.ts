@@ -24,7 +24,8 @@ const CASES_SAMPLED = 24;
 function answerSetOf(rows: KeptRow[]): string[] | undefined {
   const answers = new Set<string>();
   for (const row of rows) {
-    for (const answer of [row.whole().expected ?? []].flat()) {
+    const { expected = [] } = row.whole();
+    for (const answer of typeof expected === "string" ? [expected] : expected) {
       if (answer.length > MOST_ANSWER_CHARS || answers.add(answer).size > MOST_ANSWERS) return undefined;
     }
   }
