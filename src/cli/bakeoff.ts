@@ -4,7 +4,10 @@ import { setFlagsFromString } from "node:v8";
 import { main } from "./main.ts";
 
 // Node 24 would grow its young heap to 130 MB during a run, for little gain. It may grow only while code is loading.
-setTimeout(() => setFlagsFromString("--semi-space-growth-factor=1"), 500).unref();
+// Earlier versions stop at 48 MB by themselves, and are faster for it.
+if (Number.parseInt(process.versions.node, 10) >= 24) {
+  setTimeout(() => setFlagsFromString("--semi-space-growth-factor=1"), 500).unref();
+}
 // On a large machine, the heap would grow to four times what is in use before it was collected.
 setFlagsFromString("--heap-growing-percent=100");
 

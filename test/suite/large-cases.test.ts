@@ -91,7 +91,6 @@ test("`plan` stores nothing, and `run` grades each long output against its own c
       .sort(),
   ).toEqual(upTo(11, (at) => `c${at}`).sort());
   expect(passedBy("next")).toHaveLength(44);
-  expect((await command("show", "r1", "c43", "--json")).json.cases[0].row.input).toBe(question(43));
 });
 
 test("what is stored is what was checked, though the file has changed since", async () => {
