@@ -246,6 +246,7 @@ test("cancel reaches the batches of a run whose process has died, or says that i
   await expect.poll(() => child.stderr, LONG).toContain("waits for a batch");
   await child.kill();
 
+  expect(await set.command("delete", "r1")).toMatchObject({ code: 2, stderr: expect.stringContaining("cancel r1") });
   locked = true;
   expect(await set.command("cancel", "r1")).toMatchObject({ code: 2, stderr: expect.stringContaining("go on") });
   locked = false;
@@ -253,6 +254,7 @@ test("cancel reaches the batches of a run whose process has died, or says that i
   expect((await set.command("cancel", "r1")).code).toBe(0);
   expect(set.simulator.requests.filter(({ path }) => path.endsWith("/cancel"))).toHaveLength(2);
   expect((await readLedger(store, "r1")).halt.reason).toBe("cancelled");
+  expect((await set.command("delete", "r1")).code).toBe(0);
 });
 
 describe("plan", () => {

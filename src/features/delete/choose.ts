@@ -1,7 +1,8 @@
-import { ConflictError, NotFoundError } from "../../core/errors.ts";
+import { ConflictError, DamageError, NotFoundError, unless } from "../../core/errors.ts";
 import { byText } from "../../core/hash.ts";
 import { RunId } from "../../core/ids.ts";
 import { isWorking } from "../../pipeline/control.ts";
+import { readLedger } from "../../pipeline/ledger.ts";
 import type { Runner } from "../../pipeline/services.ts";
 import { readDeletion } from "../../store/deletions.ts";
 import { slug } from "../../store/keys.ts";
@@ -39,11 +40,22 @@ function needs({ record, spec }: FoundRun, id: string): boolean {
   );
 }
 
+/** Its batches would go on being billed, with no record left to cancel them by. */
+async function hasBatchesOut(store: Store, id: string): Promise<boolean> {
+  const ledger = await readLedger(store, id).catch(unless(DamageError));
+  return Object.keys(ledger?.openBatches ?? {}).length > 0 && ledger?.halt?.reason !== "cancelled";
+}
+
 /** Takes out of `going` each run that must stay, and returns the reasons by its id. */
-async function holdBack(runner: Runner, all: FoundRun[], going: Set<FoundRun>): Promise<Map<string, string>> {
+async function holdBack(
+  store: Store,
+  runner: Runner,
+  all: FoundRun[],
+  going: Set<FoundRun>,
+): Promise<Map<string, string>> {
   const reasons = new Map<string, string>();
   for (const run of going) {
-    if (!run.record || !(await isWorking(runner, run.record))) continue;
+    if (!run.record || !((await isWorking(runner, run.record)) || (await hasBatchesOut(store, run.id)))) continue;
     reasons.set(run.id, `Run ${run.id} is at work. Wait for it, or stop it with \`bakeoff cancel ${run.id}\`.`);
     going.delete(run);
   }
@@ -102,7 +114,7 @@ export async function choose(store: Store, runner: Runner, wanted: Wanted): Prom
   const isWanted = ({ id, createdAt, isLeftover, unfinished }: FoundRun): boolean =>
     wanted.runs.includes(id) || isLeftover || unfinished !== undefined || Date.parse(createdAt ?? "") < before;
   const going = new Set(found.runs.filter((run) => isWanted(run) && (!only || only.includes(run.id))));
-  const reasons = await holdBack(runner, found.runs, going);
+  const reasons = await holdBack(store, runner, found.runs, going);
   const refusals = wanted.runs.flatMap((id) => reasons.get(id) ?? []);
   if (refusals.length > 0) throw new ConflictError([...refusals, "Nothing was deleted."].join("\n"));
 
