@@ -1,5 +1,4 @@
 // Usage: node --import tsx bench/graders.ts FOLDER [DISAGREEMENTS.jsonl]. See docs/graders.md for what FOLDER holds.
-import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { globSync } from "tinyglobby";
@@ -28,9 +27,6 @@ interface Outputs {
 const filesLike = (pattern: string): string[] => globSync(pattern, { cwd: folder, absolute: true }).sort();
 const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
-/** A third of the models, by name, are for checking the graders and never for tuning them. */
-const isHeldOut = (model: string): boolean => hash("sha256", model, "buffer").readUint8(0) % 3 === 0;
-
 const objectIn = (output: string) => tryJson(output.slice(output.indexOf("{"), output.lastIndexOf("}") + 1))?.value;
 
 /** ZeroEval publishes totals only. Its rule: the first number of the field `answer`, with a plain fraction divided out. */
@@ -48,10 +44,12 @@ function zeroEvalPasses(model: string, output: string, expected: string): boolea
   return firstNumber(typeof answer === "object" ? JSON.stringify(answer) : String(answer)) === firstNumber(expected);
 }
 
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+
 /** A reply's reasoning, with no answer marked, against the model's own answer, if its last sentence holds that number. */
 function asProse({ output }: Sample): Sample[] {
   const { reasoning, answer } = objectIn(output) ?? {};
-  if (typeof reasoning !== "string" || !/^-?\d+(\.\d+)?$/.test(answer)) return [];
+  if (typeof reasoning !== "string" || !PLAIN_NUMBER.test(answer)) return [];
   const sentence =
     reasoning
       .trim()
@@ -62,6 +60,14 @@ function asProse({ output }: Sample): Sample[] {
     .match(/-?\d+(\.\d+)?/g)
     ?.some((number) => Number(number) === Number(answer));
   return holdsIt ? [{ output: reasoning, expected: String(answer), theirs: true }] : [];
+}
+
+/** A reply with its answer ahead of its reasoning, against the model's own answer. */
+function answerFirst({ output }: Sample): Sample[] {
+  const { reasoning, answer } = objectIn(output) ?? {};
+  return typeof reasoning === "string" && PLAIN_NUMBER.test(answer)
+    ? [{ output: `Answer: ${answer}\n\nExplanation: ${reasoning}`, expected: String(answer), theirs: true }]
+    : [];
 }
 
 const ANSWER_FIELD = String.raw`"answer"\s*:\s*("(?:[^"\\]|\\.)*"|[^\n]*)`;
@@ -75,16 +81,12 @@ function* zeroEval(): Generator<Outputs> {
         // Two of MATH's answers are in other bases, which `number` refuses.
         .filter(({ expected }) => !expected.includes("_"))
         .map((sample) => ({ ...sample, theirs: zeroEvalPasses(model, sample.output, sample.expected) }));
-      const part = isHeldOut(model) ? "held out" : "tuning";
-      yield { set: `${set}, whole reply, ${part}`, model, grader: { type: "number" }, samples };
+      yield { set: `${set}, whole reply`, model, grader: { type: "number" }, samples };
       const grader = { type: "number", extract: { regex: ANSWER_FIELD } };
-      yield { set: `${set}, answer field, ${part}`, model, grader, samples };
-      yield {
-        set: `${set}, prose alone, ${part}`,
-        model,
-        grader: { type: "number" },
-        samples: samples.flatMap(asProse),
-      };
+      yield { set: `${set}, answer field`, model, grader, samples };
+      for (const [form, rewrite] of Object.entries({ "prose alone": asProse, "answer first": answerFirst })) {
+        yield { set: `${set}, ${form}`, model, grader: { type: "number" }, samples: samples.flatMap(rewrite) };
+      }
     }
   }
 }

@@ -41,7 +41,7 @@ export const number = defineGrader({
     const given = answerIn(answer.text);
     if (!given) return { pass: false, reason: "Holds no number.", unreadable: true };
     const written = clip(given.written, 60);
-    if (isRight(given.value)) return { pass: true, reason: `The number is ${written}.` };
+    if (isRight(given.value) || isRight(given.restated)) return { pass: true, reason: `The number is ${written}.` };
     const missed =
       given.otherwise.some(isRight) ||
       targets.some(({ otherwise }) => otherwise.some((value) => meets(given.value, value))) ||

@@ -5,9 +5,13 @@ const { raw } = String;
 
 /** Of scripts that put spaces between words. In the others, a number or its sign follows a word directly. */
 const LETTER = raw`[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}]`;
-const CODES = "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|BRL|MXN|SEK|NOK|DKK|PLN|RUB|ZAR|KRW|SGD|HKD|NZD|Rs\\.?|Rp|RM";
-const CURRENCY = raw`(?:(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|(?<!${LETTER})(?:${CODES}))`;
+const CODES = raw`(?=[A-Z]{3})(?:${Intl.supportedValuesOf("currency").join("|")}|RMB)|Rs\.?|Rp|RM`;
+export const CURRENCY = raw`(?:(?:US|[ACRS]|AU|CA|HK|NZ)?\p{Sc}|(?<!${LETTER})(?:${CODES}))`;
 const VARIABLE = raw`(?<!${LETTER}|')(?:${LETTER})(?!${LETTER})`;
+/** Letters that stand for an unknown, and hardly ever for a unit. */
+const UNKNOWN = raw`(?:[abenqxyzα-λν-ψ](?!${LETTER})|\\(?:alpha|beta|gamma|delta|theta|lambda|sigma|phi|omega))`;
+/** "At least 18" and "no more than 18" are not among them: that is how a minimum or a maximum is given. */
+const DENIAL = raw`(?:\b[Nn]ot|\bNOT|n't|(?<!\bno )\b(?:[Ll]ess|[Ff]ewer|[Mm]ore|[Gg]reater|[Ss]maller|[Ll]arger) than)(?: be| equal(?: to)?| exactly)? $`;
 const OPERAND = raw`(?:[\d)}%°!]|${VARIABLE})`;
 const FUNCTION = raw`(?:√|(?<![a-z])(?:ln|(?:arc)?(?:sin|cos|tan)|log)(?= ?[({\d])|log_\w+|\\(?:log|ln|sin|cos|tan|overline|bar|dot))`;
 
@@ -52,6 +56,8 @@ const LABEL_BEFORE = pattern(
   raw`\d[^\d\n]{0,20} (?:per|out of) $`,
   // A margin of error.
   raw`\d%? ?± ?$`,
+  // What the number before it is held against: "18, not 20".
+  raw`\d[^\d\n.]{0,20}(?:,| and| \() ?(?:which is )?${DENIAL}`,
 );
 
 /** It belongs to a name or a unit, and is not a number of its own. */
@@ -67,7 +73,9 @@ const TERM_BEFORE = pattern(
   raw`[\d)] ?x ?$|\d (?:plus|times|divided by) $`,
   // A time, a ratio, a base, a range or a version.
   raw`\d[:_~〜.,']$|\d : $|\d${LETTER}$`,
-  raw`(?<![\d.,]|(?:[Ff]rom|[Rr]ound\w*) \p{Sc}?)\d[\d.,]* to $`,
+  // A bound. A lone > may be a quotation's mark, or close a tag.
+  raw`(?:[≠≤≥]|(?<!<)<|(?:${OPERAND}|[=:]|\bis) ?>(?<!</?\w+>)) ?$|^>$`,
+  DENIAL,
   // An argument: √3, f(3), \binom{3}{2}.
   raw`${FUNCTION} ?[({[]?$`,
   raw`(?:[\d)-]|${LETTER})\($`,
@@ -78,21 +86,21 @@ const TERM_AFTER = pattern(
   // A factor, or an operator with something that is no unit: 2π, 2 + x, 2/x.
   raw`^ ?(?:[×÷^π]|${FUNCTION}|\\(?:[dt]?frac|binom|infty))`,
   raw`^[a-z]? ?(?:[+*] ?|- )(?:\d|π|√|${VARIABLE}(?! ${LETTER}{2}))`,
-  raw`^ ?/ ?(?:[abnxyzπ√](?!${LETTER})|\()`,
+  raw`^ ?[-/] ?(?:(?![dghlmst])[a-z](?!${LETTER}|[-.']${LETTER}| ${LETTER}{2})|${UNKNOWN}(?! ${LETTER}|-))|^ ?/ ?[(√π]`,
+  raw`^ ?(?:[≠≤≥]|[<>] ?(?:-?\d|${VARIABLE}(?!>)))`,
+  // 2x, but not the multiple in "3x faster".
+  raw`^${UNKNOWN}(?![ .-]${LETTER})`,
+  raw`^! ?[-+*/×)]`,
+  // 2 thirds, 5 squared.
+  raw`^[ -](?:third|(?:four|fif|six|seven|eigh|nin|ten|hundred|thousand)th)(?:s\b|(?![ -]?${LETTER})| of)`,
+  raw`^[ -](?:(?:half|quarters?) of|(?:squared|cubed|factorial)(?! ?${LETTER}))`,
   // 2i, 101_b, 0.\overline{3}, 3x^2, 3xy.
-  raw`^(?:i\b|_\w|\.\\|[a-ln-rt-z]\^|[xyz]{2})`,
+  raw`^(?:i\b|_\w|\.\\|[a-ln-rt-z]\^|[abcxyz][xyz]\b|[xyz]{2}|abc?\b)`,
 );
-
-/** Either side of the 30 in "5 hours 30 minutes". */
-const LARGE_UNIT = /\d ?(?:hours?|hrs?|h|minutes?|min|feet|foot|ft|pounds?|lbs?|dollars?),? (?:and )?$/;
-const SMALL_UNIT = /^ ?(?:min|sec|inch|in\b|ounce|oz|cent)/;
 
 /** It is one term of something larger, such as 2√3, 5 + x, 3-5 or 10:30, whose value it is not. */
 export const isTerm = ({ before, isNegative }: Lead, after: string): boolean =>
-  TERM_BEFORE.test(before) ||
-  TERM_AFTER.test(after) ||
-  (LARGE_UNIT.test(before) && SMALL_UNIT.test(after)) ||
-  (isNegative && /[\d)}] $/.test(before));
+  TERM_BEFORE.test(before) || TERM_AFTER.test(after) || (isNegative && /[\d)}] $/.test(before));
 
 /** Brackets around an amount that stands alone or completes a sentence. After a noun, they are an aside. */
 export const isInAccountingBrackets = (before: string, after: string): boolean =>

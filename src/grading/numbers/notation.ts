@@ -24,6 +24,7 @@ const CHARACTERS: Rewrite[] = [
   [/<su([pb])>([-−+]?\d{1,4})<\/su[pb]>/g, (_, place, digits) => (place === "p" ? "^" : "_") + digits],
   // A footnote or a citation. Elsewhere, square brackets may hold the answer.
   [/\[\^\d+\]|【\d[\d:]*†[^】]{0,40}】|(?<=\d%?\.? ?)(?:\[\d\])+/g, () => ""],
+  [/~~[^~\n]{1,40}~~/g, () => ""],
   [/➖/g, () => "-"],
   [/[₀-₉]+/g, (index) => `_${index.normalize("NFKC")}`],
   // Chinese and Japanese put no space after a comma or a colon.
@@ -54,6 +55,11 @@ const MATHEMATICS: Rewrite[] = [
   [/\\(?:times|cdot)(?![a-z])|[⋅∙✕]/g, () => "×"],
   [/\\div(?![a-z])/g, () => "÷"],
   [/\\(?:pm|mp)(?![a-z])|\+\/-/g, () => "±"],
+  [/\\neq?(?![a-z])|\\not ?=|(?<= )!=/g, () => "≠"],
+  [/\\l(?:t|eq?(?:slant)?)(?![a-z])|<=/g, () => "≤"],
+  [/\\g(?:t|eq?(?:slant)?)(?![a-z])|>=/g, () => "≥"],
+  // With a decimal, it is a multiple such as a price-earnings ratio.
+  [/(?<=\.\d{1,4})x(?![\w^]| ?[-+*/=\d])/g, () => " times"],
   [/\\pi(?![a-z])|(?<![a-z])pi\b/g, () => "π"],
   [/\\?sqrt|[∛∜]/g, () => "√"],
   [/\\(?:approx|sim|simeq|to|[rR]ightarrow|implies)(?![a-z])|[-=]>|≈/g, () => " = "],

@@ -1,6 +1,7 @@
 import { isInAccountingBrackets, isLabel, isTerm, leadOf } from "./context.ts";
 import { plainNotation } from "./notation.ts";
 import { NUMERAL, numeralValue } from "./numeral.ts";
+import { areParts, areSeveral, mayRestate } from "./pairs.ts";
 import { isBelow, isWithin, negated, plus, type Rational, tenTo, times } from "./rational.ts";
 import { scaleAt } from "./scales.ts";
 
@@ -9,6 +10,8 @@ export interface Quantity {
   written: string;
   /** Undefined where it cannot be read with confidence. */
   value: Rational | undefined;
+  /** The same in another form that the text gives beside it: the 25 of "0.25 (or 25%)". */
+  restated?: Rational;
   /** What it may have meant instead: 0.5 for 50%, 1.2 for 1.2 million, 1250 for 1.250. */
   otherwise: Rational[];
 }
@@ -18,12 +21,14 @@ interface Placed extends Quantity {
   start: number;
   end: number;
   power: number;
+  isPercent: boolean;
 }
 
 /** How far around its digits a number's meaning is looked for. */
 const CONTEXT_CHARS = 48;
 /** Only the end of a text is read closely, which bounds the work on one that is all digits. */
 const MOST_NUMERALS = 200;
+const HALF: Rational = { top: 1n, bottom: 2n };
 
 function placed(text: string, match: RegExpExecArray): Placed | undefined {
   const [start, digitsEnd] = [match.index, match.index + match[0].length];
@@ -42,6 +47,7 @@ function placed(text: string, match: RegExpExecArray): Placed | undefined {
   const signed = (size: Rational): Rational => (lead.isNegative || isLoss ? negated(size) : size);
   const scaled = (size: Rational): Rational => times(signed(size), tenTo(inner.power + outer));
   const size = isPair || isTerm(lead, after) ? undefined : numeralValue(match);
+  const isPercent = /^ ?(?:%|per ?cent)/.test(after);
   const sign = lead.isNegative || isLoss ? "-" : "";
   return {
     written: sign + match[0] + following.slice(0, inner.length),
@@ -50,14 +56,21 @@ function placed(text: string, match: RegExpExecArray): Placed | undefined {
       ? [
           signed(size),
           scaled(numeralValue(match, true) ?? size),
-          ...(/^ ?(?:%|per ?cent)/.test(after) ? [times(signed(size), tenTo(-2))] : []),
+          ...(isPercent ? [times(signed(size), tenTo(-2))] : []),
           ...(/\($/.test(lead.before) && after.startsWith(")") ? [negated(scaled(size))] : []),
         ]
       : [],
     start,
     end: digitsEnd + inner.length,
     power: inner.power,
+    isPercent,
   };
+}
+
+/** One is the other as a percentage, to the nearest point. */
+function isSameShare(first: Placed, second: Placed): boolean {
+  const [a, b] = [first, second].map(({ value, isPercent }) => value && times(value, tenTo(isPercent ? 0 : 2)));
+  return first.isPercent !== second.isPercent && a !== undefined && b !== undefined && isWithin(a, b, HALF);
 }
 
 /** The two as one quantity, if they are: 1億2000万 and "2 lakh 50 thousand" are sums, and "3 or 5" has no one value. */
@@ -73,14 +86,20 @@ function joined(text: string, first: Placed, second: Placed): Placed | undefined
     // In 3千5百万, the last scale covers all.
     return { ...both, value: undefined, otherwise: [] };
   }
-  const endsClause = !/^ ?[\p{L}%]/u.test(text.slice(second.end, second.end + 2));
-  const isChoice =
-    (/^ or \p{Sc}?-?$/u.test(between) && !/^ ?cents/.test(text.slice(second.end, second.end + 6))) ||
-    (/^(?:, ?|,? and )-?$/.test(between) && endsClause);
+  const around = {
+    before: text.slice(Math.max(0, first.start - CONTEXT_CHARS), first.start),
+    between,
+    after: text.slice(second.end, second.end + CONTEXT_CHARS),
+  };
+  if (between.length > CONTEXT_CHARS) return undefined;
+  if (mayRestate(around) && isSameShare(first, second)) return { ...first, end: second.end, restated: b };
   const agree = a && [b, ...second.otherwise].some((one) => one && isWithin(a, one));
   // A fraction is often given again as a rounded decimal.
-  if (!isChoice || agree || both.written.includes("/")) return undefined;
-  return { ...both, value: undefined, otherwise: [] };
+  const isRepeated =
+    agree || (first.written.includes("/") !== second.written.includes("/") && /or|,|and/.test(between));
+  return areParts(around, second.written) || (areSeveral(around) && !isRepeated)
+    ? { ...both, value: undefined, restated: undefined, otherwise: [] }
+    : undefined;
 }
 
 /** The last numbers of a text, in order. Those within a name or a unit are not among them. */
