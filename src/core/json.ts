@@ -10,20 +10,20 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
 /** A template can give only text, so a wanted text also equals the JSON value that it spells. */
-function fits(given: unknown, wanted: unknown): boolean {
+function fits(given: unknown, wanted: unknown, mayBeQuoted: boolean): boolean {
   if (given === wanted) return true;
   if (typeof given === "string")
-    return ["number", "boolean"].includes(typeof wanted) && tryJson(given)?.value === wanted;
+    return mayBeQuoted && ["number", "boolean"].includes(typeof wanted) && tryJson(given)?.value === wanted;
   if (typeof wanted === "string") {
     const spelt = tryJson(wanted);
-    return spelt !== undefined && typeof spelt.value !== "string" && fits(given, spelt.value);
+    return spelt !== undefined && typeof spelt.value !== "string" && fits(given, spelt.value, mayBeQuoted);
   }
   if (!isObject(given) || !isObject(wanted) || Array.isArray(given) !== Array.isArray(wanted)) return false;
-  return Object.keys(given).length === Object.keys(wanted).length && hasArguments(given, wanted);
+  return Object.keys(given).length === Object.keys(wanted).length && hasArguments(given, wanted, { mayBeQuoted });
 }
 
-/** Whether a tool call passed each of the wanted arguments. */
-export const hasArguments = (given: unknown, wanted: Record<string, unknown>): boolean =>
+/** Whether a tool call passed each of the wanted arguments. With `mayBeQuoted`, "3" will do for 3. */
+export const hasArguments = (given: unknown, wanted: Record<string, unknown>, { mayBeQuoted = false } = {}): boolean =>
   Object.entries(wanted).every(
-    ([name, value]) => isObject(given) && Object.hasOwn(given, name) && fits(given[name], value),
+    ([name, value]) => isObject(given) && Object.hasOwn(given, name) && fits(given[name], value, mayBeQuoted),
   );

@@ -1,12 +1,22 @@
 import { tryJson } from "./json.ts";
 
+const TAGS = "(?:think|thinking|thought|reasoning|scratchpad|seed:think)";
+
 /** Open models that are served without a reasoning parser think in the answer, between such marks. */
-const OPENS =
-  /<(?:think|thinking|thought|seed:think)>|\[THINK\]|◁think▷|<\|begin_of_thought\|>|<\|channel\|>analysis<\|message\|>/;
-const CLOSES =
-  /<\/(?:think|thinking|thought|seed:think)>|\[\/THINK\]|◁\/think▷|<\|end_of_thought\|>|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>/;
+const MARKS: [opens: RegExp, closes: RegExp][] = [
+  [new RegExp(`<${TAGS}>`), new RegExp(`</${TAGS}>`)],
+  [/\[THINK\]/, /\[\/THINK\]/],
+  [/◁think▷/, /◁\/think▷/],
+  [/<\|begin_of_thought\|>/, /<\|end_of_thought\|>/],
+  [/<\|START_THINKING\|>/, /<\|END_THINKING\|>/],
+  [/<\|channel>thought/, /<channel\|>/],
+  [/<\|channel\|>analysis<\|message\|>/, /(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>/],
+];
+const [OPENS, CLOSES] = [0, 1].map((side) => MARKS.map((pair) => pair[side]?.source).join("|"));
+/** Some of them then put marks around the answer too. */
+const AROUND_ANSWER = /<\|(?:(?:START|END)_RESPONSE|(?:begin|end)_of_solution)\|>/g;
 const FENCE = "```";
-const MARK = new RegExp(`${OPENS.source}|(${CLOSES.source})|${FENCE}`, "gi");
+const MARK = new RegExp(`${OPENS}|(${CLOSES})|${FENCE}`, "gi");
 
 /** A tag between quotes, or one that opens within a sentence or a block of code, is being talked about. */
 const QUOTES = /^(?:``|""|'')$/;
@@ -50,5 +60,5 @@ export function withThinkingApart<R extends { text: string; thinking?: string }>
   // Tags within a JSON answer are its data.
   if (thoughts.length === 0 || tryJson(reply.text)) return reply;
   const thinking = [reply.thinking, ...thoughts].flatMap((thought) => thought?.trim() || []).join("\n\n");
-  return { ...reply, text: answer.trimStart(), ...(thinking && { thinking }) };
+  return { ...reply, text: answer.replace(AROUND_ANSWER, "").trimStart(), ...(thinking && { thinking }) };
 }

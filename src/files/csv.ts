@@ -38,6 +38,12 @@ function dialectOf(sample: string, separators: string[]): { delimiter: string[];
 const mergesRows = (cell: string, raw: string): boolean =>
   cell.startsWith('"') && cell.includes("\n") && !raw.includes(cell.replaceAll('"', '""'));
 
+/** Most tab-separated files have no quoting, so an opening quote and a later inch mark can pair up around whole rows. */
+function holdsTabbedRows(cells: string[], raw: string): boolean {
+  const isRow = (line: string): boolean => line === "" || line.split("\t").length === cells.length;
+  return cells.length > 1 && cells.some((cell) => cell.includes("\n")) && raw.split("\n").every(isRow);
+}
+
 export async function* csvCells(source: Source, preferred: string): AsyncGenerator<Cells> {
   const pieces = textOf(source);
   let sample = "";
@@ -66,7 +72,8 @@ export async function* csvCells(source: Source, preferred: string): AsyncGenerat
     on_record(row) {
       const { record: cells, raw } = row as unknown as { record: string[]; raw: string };
       const line = lineOf(raw);
-      if (cells.some((cell) => mergesRows(cell, raw))) throw new FileError(source.path, line, OPEN_QUOTE);
+      if (cells.some((cell) => mergesRows(cell, raw)) || holdsTabbedRows(cells, raw))
+        throw new FileError(source.path, line, OPEN_QUOTE);
       nextLine += lineBreaksIn(raw);
       return { line, cells, separator: delimiter.at(-1) } satisfies Cells as never;
     },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isObject } from "../core/json.ts";
 import { type JsonField, jsonField } from "../text/json-tree.ts";
 import { type FoundJson, jsonIn } from "./json.ts";
+import { withoutMarkup } from "./markup.ts";
 import { checkedPattern, escaped, textsFor } from "./pattern.ts";
 import { withTimeLimit } from "./time-limit.ts";
 
@@ -45,14 +46,22 @@ export function fromBrokenJson(reply: string, field: string): Answer | undefined
   return last && { text: last[1] ?? last[2] ?? last[3] ?? "", isJson: false };
 }
 
-function fromRegex(reply: string, pattern: string): Answer | undefined {
-  const matches = withTimeLimit("The extraction pattern", () => {
-    const compiled = checkedPattern(pattern, "g");
-    return textsFor(pattern, reply).reduce<RegExpExecArray[]>(
-      (found, text) => (found.length > 0 ? found : [...text.matchAll(compiled)]),
-      [],
-    );
-  });
+/** The reply as it is comes first, so that a more forgiving reading only stands in where there was none. */
+function matchesIn(reply: string, pattern: string, ignoreCase: boolean): RegExpExecArray[] {
+  for (const flags of ignoreCase ? ["g", "gi"] : ["g"]) {
+    const compiled = checkedPattern(pattern, flags);
+    for (const form of [String, withoutMarkup]) {
+      const found = textsFor(pattern, form(reply))
+        .map((text) => [...text.matchAll(compiled)])
+        .find(({ length }) => length);
+      if (found) return found;
+    }
+  }
+  return [];
+}
+
+function fromRegex(reply: string, pattern: string, ignoreCase: boolean): Answer | undefined {
+  const matches = withTimeLimit("The extraction pattern", () => matchesIn(reply, pattern, ignoreCase));
   // A pattern such as `(.*)$` matches once more, on nothing, at the very end.
   const last = matches.findLast(([whole]) => whole !== "") ?? matches.at(-1);
   const text = last && (last.length > 1 ? last[1] : last[0]);
@@ -60,7 +69,7 @@ function fromRegex(reply: string, pattern: string): Answer | undefined {
 }
 
 /** The part of a reply that a grader reads. Of several candidates it is the last, as models end on their answer. */
-export function extract(reply: string, how: Extraction | undefined): Answer | undefined {
+export function extract(reply: string, how: Extraction | undefined, ignoreCase = false): Answer | undefined {
   if (!how) return { text: reply, isJson: false };
-  return "json" in how ? fromJson(reply, how.json) : fromRegex(reply, how.regex);
+  return "json" in how ? fromJson(reply, how.json) : fromRegex(reply, how.regex, ignoreCase);
 }

@@ -11,7 +11,7 @@ import { mentionsAlone } from "./missed.ts";
 /** A reply can be nested too deeply for the stack. That voids its trial, and must not end the run at every resume. */
 async function read(grader: Grader, subject: Subject): Promise<[Answer | undefined, CheckResult]> {
   try {
-    const answer = extract(subject.output, grader.extract);
+    const answer = extract(subject.output, grader.extract, "ignoreCase" in grader && grader.ignoreCase);
     return [
       answer,
       answer

@@ -31,9 +31,9 @@ export const comparesWithExpected = (grader: Grader): boolean => typeOf(grader).
 
 export const portable = (grader: Grader): Grader => typeOf(grader).portable?.(grader) ?? grader;
 
-/** The most that any of them needs of a trial's tool calls. */
-export function useOfToolCalls(graders: Grader[]): "graded" | "read" | undefined {
-  const uses = graders.map((grader) => typeOf(grader).toolCalls?.(grader));
+/** The most that any of them needs of a trial's tool calls. The judge is shown them if the suite has tools. */
+export function useOfToolCalls(graders: Grader[], hasTools: boolean): "graded" | "read" | undefined {
+  const uses = graders.map((grader) => (hasTools && asksJudge(grader) ? "read" : typeOf(grader).toolCalls?.(grader)));
   return uses.includes("graded") ? "graded" : uses.find(Boolean);
 }
 

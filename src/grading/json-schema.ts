@@ -1,5 +1,6 @@
 import type { ErrorObject } from "ajv";
 import { InputError, messageOf } from "../core/errors.ts";
+import { isFields } from "../core/fields.ts";
 
 type Schema = Record<string, unknown>;
 type Validator = (value: unknown) => string | undefined;
@@ -14,13 +15,29 @@ export function compileSchema(schema: Schema): Promise<Validator> {
   return check;
 }
 
+/** By the standard, `properties` says nothing of a value that is no object, so 42 would fit. No author means that. */
+function withImpliedTypes(schema: unknown): unknown {
+  if (!isFields(schema)) return schema;
+  const { properties, required, items } = schema;
+  const isOpen = !["type", "$ref", "enum", "const", "anyOf", "oneOf", "allOf"].some((keyword) => keyword in schema);
+  const types = [...(properties || required ? ["object"] : []), ...(items ? ["array"] : [])];
+  return {
+    ...schema,
+    ...(isOpen && types.length === 1 && { type: types[0] }),
+    ...(isFields(properties) && {
+      properties: Object.fromEntries(Object.entries(properties).map(([key, each]) => [key, withImpliedTypes(each)])),
+    }),
+    ...(isFields(items) && { items: withImpliedTypes(items) }),
+  };
+}
+
 async function compile({ $schema: dialect, ...schema }: Schema): Promise<Validator> {
   const { declareFormats, validatorFor } = await import("./ajv.ts");
   const ajv = validatorFor(String(dialect));
   try {
     if (schema.$async) throw new Error("$async is not supported");
     declareFormats(ajv, schema);
-    const validate = ajv.compile(schema);
+    const validate = ajv.compile(withImpliedTypes(schema) as Schema);
     return (value) => (validate(value) ? undefined : inWords(validate.errors?.at(-1)));
   } catch (error) {
     throw new InputError(`This is not a valid JSON Schema: ${messageOf(error).replace(/^strict mode: |\.$/g, "")}.`);

@@ -4,6 +4,7 @@ import { quoted } from "../text/abridge.ts";
 import { render, variablesIn } from "../text/template.ts";
 import { COMMON_KEYS } from "./definition.ts";
 import { composed, withoutLookalikes } from "./lookalikes.ts";
+import { escaped } from "./pattern.ts";
 
 /** The keys of a grader that holds the answer against some values. */
 export const MATCHING_KEYS = {
@@ -37,10 +38,14 @@ export function folding(value: string, { ignoreCase }: { ignoreCase?: boolean })
 
 const templatesOf = ({ value = [] }: Matching): string[] => [value].flat();
 
+/** Within a pattern, a variable stands for its very text. A variable alone is the case's own pattern. */
+const filled = ({ type }: Matching, template: string, testCase: CaseData): string =>
+  render(template, testCase, type === "regex" && !/^\{\{[^{}]+\}\}$/.test(template) ? escaped : undefined);
+
 export const wantedBy = (grader: Matching, testCase: CaseData): string[] =>
   grader.value === undefined
     ? [testCase.expected ?? []].flat()
-    : templatesOf(grader).map((template) => render(template, testCase));
+    : templatesOf(grader).map((template) => filled(grader, template, testCase));
 
 export const emptyMistake = (type: string, value: string): string | undefined =>
   value.trim() === ""
@@ -63,11 +68,13 @@ export function matchingChecks(valueMistake: (value: string) => string | undefin
       mistakesIn(
         templatesOf(grader)
           .filter(isFixed)
-          .map((value) => render(value, { id: "" })),
+          .map((value) => filled(grader, value, { id: "" })),
       ),
     caseMistakes(grader, testCase) {
       if (grader.value !== undefined) {
-        return mistakesIn(templatesOf(grader).flatMap((value) => (isFixed(value) ? [] : render(value, testCase))));
+        return mistakesIn(
+          templatesOf(grader).flatMap((value) => (isFixed(value) ? [] : filled(grader, value, testCase))),
+        );
       }
       if (testCase.expected !== undefined) return mistakesIn(wantedBy(grader, testCase));
       return [

@@ -54,6 +54,8 @@ function foreignSyntax(pattern: string): string | undefined {
     return "has a POSIX class, which JavaScript lacks. Write \\p{L}, \\d, \\s or a range.";
   const bare = pattern.replace(PART, "_");
   if (/\{,\d+\}/.test(bare)) return "has a count with no lower bound. Write {0,n}.";
+  if (/\$[\d.]/.test(bare.replace(/\$\.[*?]/g, "")))
+    return "goes on after $, which is the end of the text. For a dollar sign, write \\$ or use `contains`.";
   if (/^\/\^.*\/[a-z]*$|^\/.*\$\/[a-z]*$|^\/.+\/(?:i|gi|ig)$/s.test(bare))
     return "stands between slashes. Leave them out, and for the flag i set `ignoreCase`.";
   return pattern.includes("\b")

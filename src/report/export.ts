@@ -51,6 +51,7 @@ const FIELDS: Record<string, (trial: Trial, origin: Origin) => Value> = {
   latencyMs: ({ verdict }) => verdict.latencyMs,
   toolCalls: ({ verdict }) => verdict.toolCalls,
   retries: ({ verdict }) => verdict.retries,
+  missed: ({ verdict }) => failures(verdict).some(({ missed }) => missed),
 };
 
 const NAMES = Object.keys(FIELDS);

@@ -50,11 +50,11 @@ export function variable(name: string, testCase: CaseData): string | undefined {
   return textAt(variables, [name]) ?? textAt(variables, name.split("."));
 }
 
-/** Inserts each value once, as it is: what a value holds is never read as a template. */
-export function render(template: string, testCase: CaseData): string {
+/** Inserts each value once, as it is or as `written` spells it: what a value holds is never read as a template. */
+export function render(template: string, testCase: CaseData, written = (text: string): string => text): string {
   return template.replace(PLACEHOLDER, (_, name: string | undefined) => {
     const text = name === undefined ? "{{" : variable(name.trim(), testCase);
     if (text === undefined) throw new InputError(`The case ${quoted(testCase.id)} has no value for {{${name}}}.`);
-    return text;
+    return written(text);
   });
 }

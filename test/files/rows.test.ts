@@ -161,6 +161,7 @@ test.each([
   ["a second YAML document", "a.yaml", "- id: a\n---\n- id: b\n", /:3: A second document/],
   ["too many cells", "a.csv", 'id,input\na,"b\nc"\nd,e,f\n', /:4: This row has 3 cells, but the header has 2/],
   ["an open quote", "a.csv", 'id,input\na,b\n\nc,"d\ne,f\n', /:4: A quote that opens/],
+  ["an open quote and a later inch mark", "a.tsv", 'input\tid\n"Open\ta\nb\tb\nsays 5"\tc\n', /:2: A quote that opens/],
   ["an open quote that a later one closes", "a.csv", 'id,input\nc,"d\ne,"f"\n', /:2: A quote that opens/],
   ["a repeated column", "a.csv", "id,input,Input\na,b,c\n", /:1: Two columns are named "Input"/],
   ["Windows-1252", "a.csv", Buffer.from("id,input\na,Zürich\n", "latin1"), /:2: The file is not UTF-8/],

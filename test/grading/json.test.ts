@@ -9,6 +9,16 @@ const r = String.raw;
 
 describe("extraction", () => {
   test.each([
+    ["**Answer:** B", false, true],
+    ["answer: b", true, true],
+    ["answer: b", false, false],
+    ["Answer: B\nA better answer: after all, none.", true, true],
+  ])("a pattern finds B in %j, with ignoreCase %s: %s", async (output, ignoreCase, pass) => {
+    const grader = { type: "exact", ignoreCase, extract: { regex: "Answer: ([A-D])" } };
+    expect((await graded(grader, output, "B")).pass).toBe(pass);
+  });
+
+  test.each([
     '{"desk":"sales",}',
     "{'desk': 'sales'}",
     '{desk: "sales"}',
@@ -39,6 +49,16 @@ describe("extraction", () => {
 });
 
 describe("exact", () => {
+  test("a list in `expected` is asked for whole by its template, and is otherwise never failed whole", async () => {
+    const anyOne = { type: "exact", extract: { json: "got" } };
+    const whole = { ...anyOne, value: "{{expected}}" };
+    const expected = ["bug", "ui"];
+    expect((await graded(whole, '{"got": ["bug", "ui"]}', expected)).pass).toBe(true);
+    expect((await graded(whole, '{"got": "bug"}', expected)).pass).toBe(false);
+    expect((await graded(anyOne, '{"got": "bug"}', expected)).pass).toBe(true);
+    await expect(graded(anyOne, '{"got": ["bug", "ui"]}', expected)).rejects.toThrow("To ask for the whole list");
+  });
+
   test.each([
     ['{ "b": [1, 2.0], "a": null }', '{"a":null,"b":[1,2]}', true],
     ['{"b":"x y","a":12345678901234567891}', '{"a":12345678901234567891,"b":"x y"}', true],
@@ -76,6 +96,17 @@ describe("exact", () => {
 });
 
 describe("schemas", () => {
+  test.each([
+    [{ properties: { a: { type: "string" } } }, { a: "x" }, 42],
+    [{ properties: { a: { required: ["b"] } } }, { a: { b: 1 } }, { a: "b" }],
+    [{ items: { required: ["b"] } }, [{ b: 1 }], [1]],
+    [{ type: ["object", "null"], required: ["b"] }, null, 42],
+  ])("%j takes %j, and not %j", async (schema, right, wrong) => {
+    const mismatch = await compileSchema(schema);
+    expect(mismatch(right)).toBeUndefined();
+    expect(mismatch(wrong)).toContain("must be");
+  });
+
   test("every amount of whole cents is a multiple of 0.01, and no other", async () => {
     const mismatch = await compileSchema({ multipleOf: 0.01 });
     const property = fc.property(fc.integer({ min: -1e12, max: 1e12 }), (cents) => {
@@ -128,6 +159,17 @@ describe("tool calls", () => {
   ])("a variable matches at any depth and of any type: %j is %s", async (given, pass) => {
     const toolCalls = [{ id: "1", name: "book", arguments: given }];
     expect((await graded(grader, "", undefined, { vars, toolCalls })).pass).toBe(pass);
+  });
+
+  test.each([
+    [{ arguments: { n: 3 } }, { n: 3 }, true],
+    [{ arguments: { n: 3 } }, { n: "3" }, false],
+    [{}, '{"n": 3', false],
+    [{ not: true }, '{"n": 3', false],
+    [{}, "", true],
+  ])("with %j, a call with %j passes: %s", async (keys, given, pass) => {
+    const toolCalls = [{ id: "1", name: "book", arguments: given }];
+    expect((await graded({ type: "toolCall", name: "book", ...keys }, "", undefined, { toolCalls })).pass).toBe(pass);
   });
 
   test("calls that are unknown are not taken for none", async () => {

@@ -149,3 +149,12 @@ test.each(["1", "1,", "$", "*a", "{", r`\boxed{`, r`\text{`, "\u0301\u0316", '"a
     expect(performance.now() - started).toBeLessThan(4000);
   },
 );
+
+test.each([
+  ["^{{expected}}$", "3.14", "3.14", "3x14"],
+  ["^{{expected}}$", "C++ ($5)", "C++ ($5)", "C"],
+  ["{{expected}}", "^3.14$", "3x14", "3.145"],
+])("the pattern %j with %j passes %j and fails %j", async (value, expected, right, wrong) => {
+  expect((await graded({ type: "regex", value }, right, expected)).pass).toBe(true);
+  expect((await graded({ type: "regex", value }, wrong, expected)).pass).toBe(false);
+});

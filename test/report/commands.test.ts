@@ -106,7 +106,14 @@ test("JSONL keeps every text exact and unknown as null, and no file is overwritt
   await command("export", "r1", "--out", out);
   const written = readFileSync(out, "utf8");
   expect(written.trimEnd().split("\n").map(JSON.parse)).toContainEqual(
-    expect.objectContaining({ case: "escape", seed: 2, answer: ESCAPE, errorTypes: ["wrong-word"], costUsd: null }),
+    expect.objectContaining({
+      case: "escape",
+      seed: 2,
+      answer: ESCAPE,
+      errorTypes: ["wrong-word"],
+      costUsd: null,
+      missed: false,
+    }),
   );
   const again = await command("export", "r1", "--out", out);
   expect(again).toMatchObject({ code: 2, stderr: expect.stringContaining("exists already") });

@@ -18,7 +18,44 @@ describe("a null", () => {
   });
 });
 
+test.each([
+  [{ type: "exact", extract: { json: "tags" } }, ["bug", "ui"], "sounds like a list"],
+  [{ type: "regex", value: "{{expected}}" }, "$100", "For a dollar sign"],
+])("%j cannot mean what it seems to with %j", async (grader, expected, message) => {
+  const found = await mistakes({ settings: { graders: [grader] }, cases: [{ input: "q", expected }] });
+  expect(found).toEqual([expect.stringContaining(message)]);
+});
+
 describe("the judge", () => {
+  const tools = [{ name: "book", description: "Books.", parameters: {}, result: "done" }];
+  const judged = { judge: JUDGE, graders: [{ type: "judge", rubric: "Booked?" }] };
+  const calls = [{ id: "toolu_01", name: "book", arguments: { city: "Rome" } }];
+  const requestOf = async (settings, toolCalls) => {
+    const { snapshot, rows } = await frozen({ settings: { ...judged, ...settings } });
+    return JSON.stringify(judgeCall(snapshot, rows[0], "Booked?", "Booked.", 1, toolCalls).body);
+  };
+
+  test("sees which tools the answer called, without the calls' ids", async () => {
+    expect(await requestOf({ tools }, calls)).toMatch(/Tool calls made.*book.*Rome/);
+    expect(await requestOf({ tools }, calls)).not.toContain("toolu_01");
+    expect(await requestOf({ tools }, [])).toMatch(/Tool calls made.*None/);
+  });
+
+  test("hears nothing of calls that are unknown, or in a suite with no tools", async () => {
+    expect(await requestOf({ tools }, null)).not.toContain("Tool calls");
+    expect(await requestOf({}, [])).toBe(await requestOf({}, null));
+  });
+
+  test("has a recorded entry's calls read for it", async () => {
+    const files = { "old.jsonl": [{ id: "c0", output: "Booked.", toolCalls: calls }] };
+    const suite = await load({
+      settings: { ...judged, tools, entries: [RECORDED], seeds: 1 },
+      cases: numbered(1),
+      files,
+    });
+    expect(suite.recorded.get("old")[0].get("c0").toolCalls).toMatchObject([{ name: "book" }]);
+  });
+
   test("sees the data of every prompt and tool, and none of a system prompt's own words", async () => {
     const { snapshot, rows } = await frozen({
       settings: {

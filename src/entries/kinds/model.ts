@@ -10,7 +10,8 @@ import { defineEntryKind } from "../kind.ts";
 
 function toolResult(call: ToolCall, tools: Tool[], { toolResults }: CaseData): string {
   const canned = toolResults?.find(
-    ({ name, arguments: wanted }) => name === call.name && hasArguments(call.arguments, wanted ?? {}),
+    ({ name, arguments: wanted }) =>
+      name === call.name && hasArguments(call.arguments, wanted ?? {}, { mayBeQuoted: true }),
   );
   const result = canned ? canned.result : tools.find(({ name }) => name === call.name)?.result;
   if (result === undefined) return `Error: ${call.name} has no result for these arguments.`;

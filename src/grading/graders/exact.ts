@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { quoted } from "../../text/abridge.ts";
 import { defineGrader } from "../definition.ts";
+import { listMistake, refuseWholeList } from "../expected-list.ts";
 import { jsonIn } from "../json.ts";
 import { withoutLookalikes } from "../lookalikes.ts";
 import { withoutMarkup } from "../markup.ts";
@@ -29,6 +30,8 @@ export const exact = defineGrader({
   comparesWithExpected: usesExpected,
 
   caseMistakes(grader, testCase) {
+    const ambiguity = listMistake(grader, testCase);
+    if (ambiguity) return [ambiguity];
     // Only here is it certain. Another grader may look for the word, and another variable may share an answer's name.
     const answers = [testCase.expected ?? []].flat();
     const meansTheVariable =
@@ -51,6 +54,7 @@ export const exact = defineGrader({
     if (wanted.some(equals)) {
       return { pass: true, reason: `Is ${quoted(answer.text.trim())}.` };
     }
+    refuseWholeList(grader, testCase, answer);
     // A JSON field that names another answer is the model's choice, whatever the rest of the reply says.
     const rest = !grader.extract ? reply : "regex" in grader.extract ? (reply.trim().split("\n").at(-1) ?? "") : "";
     const holdsJson = (value: string): boolean =>

@@ -147,17 +147,18 @@ export async function runTrial(trial: TrialInput, replies: ReplySource): Promise
   try {
     const last = await generate(trial, replies, calls);
     const { latencyMs, cost } = measure(calls, []);
+    const toolCalls = trial.entry.recorded
+      ? (trial.recorded?.toolCalls ?? null)
+      : calls.flatMap(({ reply }) => reply.toolCalls);
     const grading = await gradeReply(trial, last, {
       case: row,
       output: last.reply.text,
       answerSet: trial.snapshot.labels ?? [],
-      toolCalls: trial.entry.recorded
-        ? (trial.recorded?.toolCalls ?? null)
-        : calls.flatMap(({ reply }) => reply.toolCalls),
+      toolCalls,
       latencyMs,
       costUsd: cost && cost.uncached / MICROS_PER_USD,
       judge: (rubric, answer) =>
-        judge(trial.index, judgeCall(trial.snapshot, row, rubric, answer, trial.seed), replies, judgeCalls),
+        judge(trial.index, judgeCall(trial.snapshot, row, rubric, answer, trial.seed, toolCalls), replies, judgeCalls),
     });
     return verdict({ status: grading.grades.every(({ pass }) => pass) ? "passed" : "failed", ...grading });
   } catch (error) {

@@ -13,6 +13,7 @@ import type { Grader } from "../../grading/grader.ts";
 import { typeOf, useOfToolCalls } from "../../grading/grader.ts";
 import { extractionMistake } from "../../grading/mistakes.ts";
 import { promptVariables } from "../../text/template.ts";
+import { offersTools } from "../judge-call.ts";
 import { Settings, SuiteFile } from "../settings.ts";
 import { caseChecker, coverageMistakes, judgeMistakes, toolNames } from "../validate/cases.ts";
 import { settingsMistakes } from "../validate/settings.ts";
@@ -79,7 +80,10 @@ export async function loadSuite(file: string): Promise<Suite> {
   if (whole) report(coverageMistakes(draft, bare));
 
   const ids = whole ? new Set(bare.map(({ id }) => id)) : undefined;
-  const toolCalls = useOfToolCalls([...graders, ...bare.flatMap((testCase) => testCase.graders ?? [])]);
+  const toolCalls = useOfToolCalls(
+    [...graders, ...bare.flatMap((testCase) => testCase.graders ?? [])],
+    offersTools(draft),
+  );
   const recorded = new Map<string, Recordings>();
   for (const [index, entry] of draft.entries.entries()) {
     if (!entry?.outputs || !("outputs" in kindOf(entry).keys)) continue;
