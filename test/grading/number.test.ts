@@ -193,7 +193,7 @@ const READ = [
   ["The answer is 25% or 0.25.", "0.25"],
   ["That leaves 0.25 (or 25%).", "0.25"],
   ["The answer is 0.254, or about 25.4%.", "25.4%"],
-  ["The answer is 120 minutes or 2 hours.", "120", "2"],
+  ["The answer is 135 minutes or 2 hours 15 minutes.", "135", "2"],
   ['{"answer": "6 pizzas (3 cheese and 3 ham)"}', "6", "3"],
   ['{"answer": "She pays $255 a month for 3 months."}', "255", "3"],
   ['{"answer": "The cost of 3 pens in a box is $6."}', "6", "3"],

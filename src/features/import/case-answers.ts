@@ -1,6 +1,7 @@
 import { fold } from "../../core/fields.ts";
 import type { Case } from "../../suite/case.ts";
 import { quoted } from "../../text/abridge.ts";
+import { variable } from "../../text/template.ts";
 import type { ImportedSuite } from "./draft.ts";
 import { listOf } from "./expect-shape.ts";
 import type { Notes } from "./notes.ts";
@@ -9,10 +10,15 @@ import type { Notes } from "./notes.ts";
 const SHORT_ANSWER = 40;
 /** Many answers that repeat are labels only if their column says so. A list of others would be a hint. */
 const MOST_LABELS = { named: 100, repeated: 20 };
-const LETTER = /^\(?[A-Z](,[A-Z])*\)?$/;
+/** An answer with more was computed and never rounded, as 0.30000000000000004 is. */
+const MOST_DECIMALS = 8;
+export const LETTER = /^\(?[A-Z](,[A-Z])*\)?$/;
 /** A leading zero marks a code, in which `007` is not `7`. A comma must group thousands: `1,2` may be a list. */
-const NUMBER = /^-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/;
+export const NUMBER = /^-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/;
+/** With a unit, as a fraction, or with a decimal comma. */
+const QUANTITY = /^-?\p{Sc}? ?\d[\d,.]*( ?[%°\p{Sc}]\p{L}?| [\p{L}/²³ ]+|\p{Ll}{1,3}|\/\d+|,\d\d?)$|^\p{Sc} ?\d/u;
 const LABEL_COLUMN = /(label|class|category|intent|queue|route|team|sentiment)$/;
+const ABOUT_CASE = /\b(upper|lower|title|camel|snake|pascal|kebab)[ _-]?case|\bcapitali[sz]e\b|\ball caps\b/i;
 
 const RUBRIC = "Pass if the answer agrees with the reference answer on all that the task asks. Its wording may differ.";
 
@@ -27,57 +33,127 @@ export interface Grading {
 export const answersOf = (cases: Case[]): string[] =>
   cases.flatMap(({ expected }) => listOf(expected)).map((answer) => answer.trim());
 
+export const most = <T>(items: T[], holds: (item: T) => boolean): boolean =>
+  items.filter(holds).length > items.length / 2;
+
+/** Two answers that a grader would take for one. Those that one case accepts are meant to be. */
+function twinsIn(
+  cases: Case[],
+  keyOf: (answer: string) => string,
+  spelling = (answer: string): string => answer,
+): string | undefined {
+  const firsts = new Map<string, string>();
+  for (const [answer] of cases.map((each) => answersOf([each]))) {
+    if (answer === undefined) continue;
+    const first = firsts.get(keyOf(answer)) ?? answer;
+    if (spelling(first) !== spelling(answer)) return `${quoted(first)} and ${quoted(answer)}`;
+    firsts.set(keyOf(answer), first);
+  }
+  return undefined;
+}
+
+/** The per cent sign or the currency that all the answers have, which then tells none from another. */
+function sharedSign(answers: string[]): string {
+  const sign = /%$|^\p{Sc}|\p{Sc}$/u.exec(answers[0] ?? "")?.[0] ?? "";
+  return answers.every((answer) => answer.includes(sign)) ? sign : "";
+}
+
+/** Undefined unless the answers are numbers, and no two of them are the same number. */
+function asNumbers(cases: Case[], notes: Notes): Grading | undefined {
+  const answers = answersOf(cases);
+  const sign = sharedSign(answers);
+  const bare = (answer: string): string => answer.replace(sign, "").trim();
+  if (!answers.every((answer) => NUMBER.test(bare(answer)))) return undefined;
+  const digits = (answer: string): string => bare(answer).replaceAll(",", "");
+  const twins = twinsIn(cases, (answer) => digits(answer).replace(/\.0+$|(?<=\.\d*[1-9])0+$/, ""), digits);
+  if (twins) {
+    const cause = `The answers ${twins} are one number, but may be two versions or codes`;
+    notes.add("todo", `${cause}, so they are compared as text. If they are amounts, use the grader \`number\`.`);
+    return undefined;
+  }
+  notes.add(
+    "chosen",
+    "The expected answers are numbers, so `number` compares the one that a reply marks, or else its last.",
+  );
+  const decimalsOf = (answer: string): number => /\.(\d+)/.exec(answer)?.[1]?.length ?? 0;
+  const longest = answers.reduce((a, b) => (decimalsOf(b) > decimalsOf(a) ? b : a), "");
+  const decimals = answers.some((answer) => /\.\d*[1-9]/.test(answer)) ? decimalsOf(longest) : 0;
+  if (decimals > MOST_DECIMALS) {
+    notes.add(
+      "todo",
+      `A right reply will not repeat every digit of ${quoted(longest)}. Give \`number\` a \`tolerance\`.`,
+    );
+  }
+  const rounding = ` Unless told otherwise, round it to ${decimals} decimal place${decimals === 1 ? "" : "s"}.`;
+  const request = `End your reply with "Answer:" and the answer as a ${sign === "%" ? "percentage" : "number"}.`;
+  return {
+    grader: { type: "number" },
+    request: decimals > 0 && decimals <= MOST_DECIMALS ? request + rounding : request,
+  };
+}
+
+function caseMatters(cases: Case[], notes: Notes): boolean {
+  const twins = twinsIn(cases, (answer) => answer.toLowerCase());
+  if (twins) {
+    notes.add(
+      "todo",
+      `The answers ${twins} differ only in letter case, so it counts. If they are one, set \`ignoreCase\`.`,
+    );
+  }
+  return (
+    twins !== undefined ||
+    most(answersOf(cases), (answer) => /\p{Ll}\p{Lu}/u.test(answer)) ||
+    most(cases, (each) => ABOUT_CASE.test(variable("input", each) ?? ""))
+  );
+}
+
+/** For answers that the model must write out, with no list to copy them from. */
+function freeFormRequest(answers: string[], notes: Notes): string {
+  const quantity = most(answers, (answer) => QUANTITY.test(answer)) && answers.find((answer) => QUANTITY.test(answer));
+  if (quantity) {
+    const cause = `An amount such as ${quoted(quantity)} can be written in several ways, and \`exact\` passes one`;
+    notes.add("todo", `${cause}. Say in \`prompt\` which, or use \`number\`, which ignores the unit.`);
+  }
+  const [stopped, ...others] = answers.filter((answer) => answer.endsWith("."));
+  if (stopped === undefined) return "Reply with the answer alone, with no full stop.";
+  if (others.length + 1 === answers.length) return "Reply with the answer alone, and end it with a full stop.";
+  const cause = `Only some answers end in a full stop, such as ${quoted(stopped)}, and a reply must match that`;
+  notes.add("todo", `${cause}. Take it off, or accept both forms in a column named \`expected[]\`.`);
+  return "Reply with the answer alone.";
+}
+
 /** Never `contains`: `12/3/2031` holds `2/3/2031`, and "not Paris" holds `Paris`. */
 export function chooseGrading(cases: Case[], column: string, notes: Notes): Grading {
+  const numbers = asNumbers(cases, notes);
+  if (numbers) return numbers;
   const answers = answersOf(cases);
   const distinct = [...new Set(answers)].sort();
-  const most = LABEL_COLUMN.test(fold(column)) ? MOST_LABELS.named : Math.min(MOST_LABELS.repeated, cases.length / 2);
-  const labels = distinct.length > 1 && distinct.length <= most;
-  if (answers.every((answer) => NUMBER.test(answer))) {
-    notes.add("chosen", "The expected answers are numbers, so `number` compares the last number of each reply.");
-    return { grader: { type: "number" }, request: "End your reply with the answer as a number." };
-  }
+  const limit = LABEL_COLUMN.test(fold(column)) ? MOST_LABELS.named : Math.min(MOST_LABELS.repeated, cases.length / 2);
+  const labels = distinct.length > 1 && distinct.length <= limit;
   // A label of one word is a label at any length.
   if (answers.some((answer) => answer.length > SHORT_ANSWER && (!labels || /\s/.test(answer)))) {
     notes.add("chosen", "The expected answers are long, so a judge compares each reply with them. Check its `rubric`.");
     return { grader: { type: "judge", rubric: RUBRIC } };
   }
-  notes.add("chosen", "The expected answers are short, so a reply must be `exact`, in any letter case.");
-  const grader = { type: "exact", ignoreCase: true } as const;
-  const request = "Reply with the answer alone, with no full stop.";
+  const ignoreCase = !caseMatters(cases, notes) || undefined;
+  notes.add(
+    "chosen",
+    `The expected answers are short, so a reply must be \`exact\`, in ${ignoreCase ? "any" : "the same"} letter case.`,
+  );
+  const grader = { type: "exact", ignoreCase } as const;
   // Letters stand for choices, of which a list of the right ones would give some away.
   if (answers.every((answer) => LETTER.test(answer))) {
-    return { grader, request: answers[0]?.startsWith("(") ? "Reply with only the letter, in the form (X)." : request };
+    const several = answers.some((answer) => answer.includes(","));
+    const form = answers[0]?.startsWith("(") ? ", in the form (X)" : "";
+    return {
+      grader,
+      request: several ? "Reply with only the letters, in the form X,Y." : `Reply with only the letter${form}.`,
+    };
   }
-  if (!labels) return { grader, request };
-  return { grader, request: `${request} It is one of these:\n${distinct.join("\n")}`, listsLabels: true };
-}
-
-/** Why the expected answers, as they are read, may not be what a right reply says. `column` is where they came from. */
-export function answerDoubt(cases: Case[], column: string | undefined): string | undefined {
-  const answers = answersOf(cases);
-  const plural = /s$/i.test(column ?? "");
-  const asLists = "Make each a JSON list of the accepted texts, in a column named `expected[]`.";
-  const isObject = (answer: string): boolean => /^\[?\s*\{\s*["']/.test(answer);
-  if (
-    answers.some(
-      (answer) => isObject(answer) && (column || /["'](text|aliases|spans)["']\s*:\s*(array\()?\[/.test(answer)),
-    )
-  ) {
-    return `The expected answers are objects, which a reply would have to repeat whole. ${asLists}`;
-  }
-  if (answers.some((answer) => /^\[\s*["']/.test(answer) || (plural && /[;|\n]|, |^\[/.test(answer)))) {
-    return `Some expected answers look like several, and are read as one. ${asLists}`;
-  }
-  if (column && !plural && cases.some(({ expected }) => new Set(listOf(expected)).size > 1)) {
-    return `Any one item of a list in \`${column}\` passes. If a reply must give them all, write them as one text.`;
-  }
-  const others = answers.filter((answer) => !NUMBER.test(answer));
-  if (others[0] !== undefined && others.length < answers.length / 2) {
-    const cause = `Most expected answers are plain numbers, but ${quoted(others[0])} is not`;
-    return `${cause}, so none is compared as a number. Correct such answers, or choose the grader yourself.`;
-  }
-  return cases.length > 2 && new Set(answers).size === 1 && /^(-1|\?|n\/?a|none|null|)$/i.test(answers[0] ?? "")
-    ? "Every expected answer is the same placeholder. Use a part of the data set that has its answers."
-    : undefined;
+  if (!labels) return { grader, request: freeFormRequest(answers, notes) };
+  return {
+    grader,
+    request: `Reply with the answer alone, as it is written here. It is one of these:\n${distinct.join("\n")}`,
+    listsLabels: true,
+  };
 }

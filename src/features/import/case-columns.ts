@@ -13,6 +13,8 @@ const TELLING_INPUT = /^(?!system).+[ _-](question|prompt|query|input|message|te
 
 const TRUTHS = ["expected_output", "expected_answer", "correct_answer", "ground_truth", "reference", "gold"];
 const TELLING_TRUTH = /^(correct|expected|gold|reference|true)[ _-]/i;
+/** These say that they hold the truth. A `reference` may be a source, and a `target` what the text is about. */
+const CLAIMS_TRUTH = /^(expected|ideal|correct|ground|gold|true)/;
 /** A data set has its truth under these. A log has what the model said, or someone's opinion of that. */
 const ANSWERS = ["answer", "answers", "answer_key", "label"];
 
@@ -43,6 +45,8 @@ export interface CaseColumns {
   /** Set only where the cases lack that field under its own name. */
   input?: string;
   expected?: string;
+  /** Columns that could each be `expected`, and differ. */
+  rivals: string[];
   /** They may hold a model's replies, so none is taken for the truth. */
   replies: string[];
   /** A column that shows the file to be a log of calls. */
@@ -66,6 +70,14 @@ function holdsTags(cases: Case[], name: string): boolean {
   return values.size <= cases.length / 2 && [...values].every(({ length }) => length <= LONGEST_TAG);
 }
 
+function rivalsAmong(cases: Case[], names: string[]): string[] {
+  const claiming = names.filter((name) => CLAIMS_TRUTH.test(fold(name)));
+  const rivals = claiming.length > 0 ? claiming : names;
+  const differ = (each: Case): boolean =>
+    new Set(rivals.flatMap((name) => variable(name, each)?.trim() ?? [])).size > 1;
+  return cases.some(differ) ? rivals : [];
+}
+
 /** Gives each column of the cases, read with no `columns`, one role. */
 export function sortColumns(cases: Case[]): CaseColumns {
   const left = new Set(cases.flatMap(({ vars }) => Object.keys(vars ?? {})));
@@ -85,7 +97,7 @@ export function sortColumns(cases: Case[]): CaseColumns {
   const hasInput = inputs.some((text) => !(hasChoices && text.startsWith("A) ")));
   const hasExpected = cases.some(({ expected }) => expected !== undefined);
 
-  takeAll(matching(/^(ideal|target)$/));
+  const aliases = takeAll(matching(/^(ideal|target)$/));
   const [callMark] = matching(CALL_RECORD);
   const logMark = callMark ?? matching(TIME)[0];
   const replies = takeAll(matching(LOGGED_ANSWER).filter((name) => fold(name) !== "answer"));
@@ -99,6 +111,9 @@ export function sortColumns(cases: Case[]): CaseColumns {
   const doubtful = (name: string): boolean =>
     name.startsWith("answer") ? logMark !== undefined || answers.includes("label") : callMark !== undefined || verdicts;
   const expected = hasExpected ? undefined : (truth ?? take(candidates.filter((name) => !doubtful(name))));
+  const chosen = expected ?? (hasExpected ? (aliases[0] ?? "expected") : undefined);
+  const others = [...aliases, ...present([...TRUTHS, ...ANSWERS]).flatMap((name) => keyOf(named, name) ?? [])];
+  const rivals = chosen ? rivalsAmong(cases, [...new Set([chosen, ...others.filter((name) => !notes.has(name))])]) : [];
   replies.push(...takeAll(answers.flatMap((name) => keyOf(named, name) ?? [])));
 
   if (hasChoices) takeAll(matching(/^choices$/));
@@ -118,5 +133,15 @@ export function sortColumns(cases: Case[]): CaseColumns {
     // promptfoo's name for a test.
     ...(cases.every(({ graders }) => graders) ? matching(/^description$/) : []),
   ]);
-  return { input, expected, replies, logMark, ...parts, lettered, remarks, unknown: [...left] };
+  return {
+    input,
+    expected: rivals.length > 0 ? undefined : expected,
+    rivals,
+    replies,
+    logMark,
+    ...parts,
+    lettered,
+    remarks,
+    unknown: [...left],
+  };
 }

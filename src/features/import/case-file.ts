@@ -1,5 +1,5 @@
 import { basename, extname, relative, sep } from "node:path";
-import { type Fields, fieldOf, isFields } from "../../core/fields.ts";
+import { type Fields, isFields } from "../../core/fields.ts";
 import { FileError } from "../../files/problems.ts";
 import { readRows } from "../../files/rows.ts";
 import { asksJudge } from "../../grading/grader.ts";
@@ -8,15 +8,16 @@ import { fromPromptfoo } from "../../suite/load/promptfoo-row.ts";
 import { readCases } from "../../suite/load/read-cases.ts";
 import type { Columns } from "../../suite/settings.ts";
 import { quoted } from "../../text/abridge.ts";
-import { answerDoubt, chooseGrading } from "./case-answers.ts";
+import { answerDoubt } from "./answer-doubts.ts";
+import { chooseGrading } from "./case-answers.ts";
 import { type CaseColumns, sortColumns } from "./case-columns.ts";
 import { promptFor } from "./case-question.ts";
 import { type ImportedSuite, slugOf } from "./draft.ts";
+import { answersAreTurns, REWARDS_AGREEMENT, turnsDoubt } from "./last-turns.ts";
 import type { Notes } from "./notes.ts";
 import { JUDGED_ENTRIES, STARTER_ENTRIES, STARTER_LIMITS, starterJudge } from "./starter.ts";
 
 const FIELDS = ["input", "expected"] as const;
-const REWARDS_AGREEMENT = "and a test against those would reward agreement with that model";
 
 /** promptfoo's table of results has a column for each provider, and lacks the tests' assertions. */
 function refuseResultsTable(file: string, [first]: Case[]): void {
@@ -30,20 +31,17 @@ function refuseResultsTable(file: string, [first]: Case[]): void {
   }
 }
 
-/** Whether the cases' `expected` can only have come from the last turns of their conversations. */
-async function answersAreTurns(file: string): Promise<boolean> {
-  for await (const { fields } of readRows(file)) {
-    if (["expected", "expected[]", "ideal", "target"].some((name) => fieldOf(fields, name) !== undefined)) return false;
-  }
-  return true;
-}
+const rivalsDoubt = ({ rivals }: CaseColumns): string | undefined =>
+  rivals.length > 0
+    ? `Each of ${rivals.map(quoted).join(" and ")} could hold the true answers, and they differ.`
+    : undefined;
 
-function noteUnnamed(unnamed: string[], cases: Case[], { replies }: CaseColumns, notes: Notes): void {
+function noteUnnamed(unnamed: string[], cases: Case[], { replies, rivals }: CaseColumns, notes: Notes): void {
   const names = [...new Set(cases.flatMap(({ vars }) => Object.keys(vars ?? {})))].map(quoted);
   const fields = unnamed.map((field) => `\`${field}\``).join(" and ");
   const choice = names.length ? ` The file has ${names.join(", ")}.` : "";
   notes.add("todo", `Name the column of ${fields} in the suite's commented lines, and uncomment them.${choice}`);
-  for (const name of unnamed.includes("expected") ? replies : []) {
+  for (const name of unnamed.includes("expected") && rivals.length === 0 ? replies : []) {
     const doubt = `\`${name}\` may hold a model's replies or verdicts on them, ${REWARDS_AGREEMENT}.`;
     notes.add("todo", `${doubt} Name it only if it holds the true answers.`);
   }
@@ -82,14 +80,13 @@ export async function draftCaseFile(file: string, wrapper: Fields, dir: string, 
   const graded = cases.every(({ graders }) => graders);
   const lacks = (field: (typeof FIELDS)[number]): boolean => cases.every((each) => each[field] === undefined);
   const fromTurns = !graded && !roles.expected && !lacks("expected") && (await answersAreTurns(file));
-  const logged = fromTurns && roles.logMark !== undefined;
-  if (logged) {
-    const doubt = `With \`${roles.logMark}\`, this looks like a log. Its last turns are then a model's replies`;
-    notes.add("todo", `${doubt}, ${REWARDS_AGREEMENT}.`);
+  const distrust = fromTurns ? await turnsDoubt(file, cases, roles) : !graded && rivalsDoubt(roles);
+  if (distrust) {
+    notes.add("todo", distrust);
   } else if (fromTurns) {
     notes.add("chosen", "Each conversation's last turn is `expected`. If a model wrote it, give true answers instead.");
   }
-  const unnamed = FIELDS.filter((field) => (field === "input" ? lacks(field) : !graded && (logged || lacks(field))));
+  const unnamed = FIELDS.filter((field) => (field === "input" ? lacks(field) : !graded && (distrust || lacks(field))));
   if (unnamed.length) noteUnnamed(unnamed, cases, roles, notes);
 
   const grading =

@@ -116,6 +116,13 @@ function verdictOf({ id, scores }: Sample, notes: Notes): boolean | undefined {
       notes.addChange("Scores that are neither a pass nor a failure.", `${effect} ${advice}`, id);
       return undefined;
     }
+    if (/^(?:[01]|true|false)$/.test(mark)) {
+      notes.add(
+        "chosen",
+        "A score of 1 or true is a pass. If it marks a fault, the worse model will look better.",
+        scorer,
+      );
+    }
     return PASSES.includes(mark);
   });
   if (marks.length > 1) notes.add("chosen", "A trial passes only if every scorer passed it.");

@@ -22,6 +22,8 @@ interface Placed extends Quantity {
   end: number;
   power: number;
   isPercent: boolean;
+  /** What follows its first number. */
+  after: string;
 }
 
 /** How far around its digits a number's meaning is looked for. */
@@ -64,6 +66,7 @@ function placed(text: string, match: RegExpExecArray): Placed | undefined {
     end: digitsEnd + inner.length,
     power: inner.power,
     isPercent,
+    after,
   };
 }
 
@@ -76,7 +79,12 @@ function isSameShare(first: Placed, second: Placed): boolean {
 /** The two as one quantity, if they are: 1億2000万 and "2 lakh 50 thousand" are sums, and "3 or 5" has no one value. */
 function joined(text: string, first: Placed, second: Placed): Placed | undefined {
   const between = text.slice(first.end, second.start);
-  const both = { ...second, start: first.start, written: first.written + between + second.written.replace(/^-/, "") };
+  const both = {
+    ...second,
+    start: first.start,
+    after: first.after,
+    written: first.written + between + second.written.replace(/^-/, ""),
+  };
   const [a, b] = [first.value, second.value];
   if (first.power > 0 && (between === "" || between === "零" || (between === " " && second.power > 0))) {
     // 3万5 is said for 35,000, and could be read as 30,005.
@@ -89,7 +97,7 @@ function joined(text: string, first: Placed, second: Placed): Placed | undefined
   const around = {
     before: text.slice(Math.max(0, first.start - CONTEXT_CHARS), first.start),
     between,
-    after: text.slice(second.end, second.end + CONTEXT_CHARS),
+    after: second.after,
   };
   if (between.length > CONTEXT_CHARS) return undefined;
   if (mayRestate(around) && isSameShare(first, second)) return { ...first, end: second.end, restated: b };

@@ -30,6 +30,8 @@ describe("the whole question is sent", () => {
     [{ question: "Fish?", A: "otter", B: "perch", answer: "B" }, /Fish\?.*A\) otter\nB\) perch/s],
     [{ question: "Fish?", options: ["otter", "perch"], answer: "perch" }, /Fish\?.*otter.*perch.*the text/s],
     [{ question: "Fish?", options: { A: "otter", B: "perch" }, answer: "B" }, /Fish\?.*otter.*perch.*the label/s],
+    [{ question: "Fish?", options: ["(A)otter", "(B)perch"], label: "B" }, /Fish\?.*otter.*perch.*the label/s],
+    [{ question: "Fish? A. otter B. perch", answer: "B" }, /only the letter/],
     [{ question: "Fish?", choices: ["otter", "perch"], target: "B" }, /Fish\?\n\nA\) otter\nB\) perch/],
     [{ input: "Fish? (A) otter (B) perch", target: "(B)" }, /in the form \(X\)/],
   ])("for %j", async (row, text) => {
@@ -72,8 +74,78 @@ test.each([
   [{ question: "Grass?", answers: "green|verdant" }, "look like several"],
   [{ question: "Why?", __expected: "llm-rubric(0.8): Is kind" }, "gives no score"],
   [{ question: "Primes under 4?", answer: [2, 3] }, "Any one item"],
+  [{ question: { stem: "Fish?", choices: [{ label: "A", text: "perch" }] }, answerKey: "A" }, "is an object"],
+  [{ question: "Which is a fish?", answer: "B" }, "do not say what they stand for"],
+  [{ notes: "Ada is 36.", question: "According to the notes, how old?", answer: "36" }, "speak of `notes`"],
 ])("%j is not ready", async (row, todo) => {
   expect(await rows(row)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
+});
+
+describe("the grader and its request fit the answers", () => {
+  const answered = (answers, asked = "Q") =>
+    rows(...answers.map((answer, at) => ({ question: `${asked} ${at}?`, answer })));
+
+  test.each([
+    [["3.1", "3.10"], false, "3.1", "3.10"],
+    [["CO", "Co"], false, "CO", "Co"],
+    [["fooBar", "barBaz"], true, "fooBar", "foobar"],
+    [["5%", "12.5%"], true, "Answer: 5.0 %", "Answer: 15%"],
+    [["$1,200", "$1200"], true, "1200 dollars", "$120"],
+    [["Oslo", "McMurdo", "Rome"], true, "oslo", "Bergen"],
+  ])("for %j, ready is %s, %j passes and %j fails", async (answers, ready, right, wrong) => {
+    const result = await answered(answers);
+    const suite = await result.load();
+
+    expect(result.ready).toBe(ready);
+    expect(
+      (
+        await verdicts(
+          suite,
+          answers.map(() => right),
+        )
+      )[0],
+    ).toBe(true);
+    expect(
+      (
+        await verdicts(
+          suite,
+          answers.map(() => wrong),
+        )
+      )[0],
+    ).toBe(false);
+  });
+
+  test.each([
+    [["Oslo.", "Rome."], "end it with a full stop"],
+    [["Oslo", "Rome"], "with no full stop"],
+    [["0.33", "2"], "round it to 2 decimal places"],
+    [["5%", "6%"], "as a percentage"],
+  ])("for %j, the model is told: %s", async (answers, request) => {
+    expect(await question(await answered(answers))).toContain(request);
+  });
+
+  test.each([
+    [["0.1", "0.30000000000000004"], "`tolerance`"],
+    [["Oslo.", "Rome"], "Only some answers end in a full stop"],
+    [["5 kg", "3/4"], "can be written in several ways"],
+  ])("%j is not ready", async (answers, todo) => {
+    expect(await answered(answers)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
+  });
+});
+
+test.each([
+  { question: "Days of leave?", answer: "20", reference: "Handbook p. 3" },
+  { prompt: "Stance?", target: "Climate", label: "favor" },
+  { question: "Red planet?", ground_truth: "Mars", gold: "Venus" },
+])("two columns that differ in %j leave the truth to be named", async (row) => {
+  const result = await rows(row);
+
+  expect(result).toMatchObject({ ready: false, todo: expect.stringContaining("and they differ") });
+  expect(await result.plan()).toMatchObject({ code: 2 });
+});
+
+test("two columns that agree are no rivals", async () => {
+  expect((await rows({ question: "Red planet?", answer: "Mars", reference: "Mars" })).ready).toBe(true);
 });
 
 test("one stray answer among numbers is named", async () => {
@@ -116,6 +188,21 @@ test.each([
 
   expect(result).toMatchObject({ ready: false, todo: expect.stringContaining("reward agreement") });
   expect(await result.plan()).toMatchObject({ code: 2 });
+});
+
+test.each([
+  [{ messages: turns, label: false }, "`label` rejects the last turn"],
+  [{ messages: [turns[0], { ...turns[1], weight: 0 }] }, "`weight` rejects the last turn"],
+  [{ messages: turns, answer: "Mars" }, "and they differ"],
+])("the last turn of %j grades nothing", async (row, todo) => {
+  const result = await rows(row);
+
+  expect(result).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
+  expect(await result.plan()).toMatchObject({ code: 2 });
+});
+
+test("a last turn that is marked as good is the truth", async () => {
+  expect((await rows({ messages: [turns[0], { ...turns[1], weight: 1 }], label: true })).ready).toBe(true);
 });
 
 describe("a file in place of text", () => {
