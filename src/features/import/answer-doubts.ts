@@ -1,7 +1,8 @@
 import type { Case } from "../../suite/case.ts";
 import { quoted } from "../../text/abridge.ts";
-import { answersOf, NUMBER } from "./case-answers.ts";
+import { answersOf } from "./answers.ts";
 import { listOf } from "./expect-shape.ts";
+import { NUMBER } from "./number-answers.ts";
 
 /** Why the expected answers, as they are read, may not be what a right reply says. `column` is where they came from. */
 export function answerDoubt(cases: Case[], column: string | undefined): string | undefined {

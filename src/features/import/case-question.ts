@@ -6,8 +6,9 @@ import type { Case } from "../../suite/case.ts";
 import { isMedia } from "../../suite/load/chat.ts";
 import { quoted } from "../../text/abridge.ts";
 import { literal, variable } from "../../text/template.ts";
-import { answersOf, type Grading, LETTER, most } from "./case-answers.ts";
+import { answersOf, type Grading, most } from "./answers.ts";
 import { type CaseColumns, isMaterial } from "./case-columns.ts";
+import { LETTER } from "./choose-grading.ts";
 import { listOf } from "./expect-shape.ts";
 import type { Notes } from "./notes.ts";
 
@@ -19,8 +20,11 @@ const MENTIONED_SHARE = 0.2;
 const isChoiceLetter = (answer: string): boolean => LETTER.test(answer) && !/[K-Z]/.test(answer);
 const AS_CHOICES = "Give each case a list named `choices`, and the right one's letter or text as `target`.";
 
-/** The letter with which a choice opens, as in "(A) otter". */
-const labelOf = (choice: string): string[] => /^\(?([A-J])[).:]/.exec(choice)?.slice(1) ?? [];
+/** The letter with which a choice opens, as in "(A) otter", if it is the one for its place. */
+function labelOf(choice: string, index: number): string[] {
+  const letter = String.fromCharCode(65 + index);
+  return /^\(?([A-Z])[).: ]/.exec(choice)?.[1] === letter ? [letter] : [];
+}
 
 /** A list, a cell that holds one as JSON, or an object whose members are the choices. */
 function choicesIn(value: unknown): string[] {
@@ -28,7 +32,7 @@ function choicesIn(value: unknown): string[] {
   if (!isFields(choices))
     return listOf(choices)
       .map(String)
-      .flatMap((choice) => [choice, ...labelOf(choice)]);
+      .flatMap((choice, index) => [choice, ...labelOf(choice, index)]);
   return Object.entries(choices).flatMap(([key, each]) => [key, ...listOf(each).map(String)]);
 }
 

@@ -126,6 +126,8 @@ describe("the grader and its request fit the answers", () => {
 
   test.each([
     [["0.1", "0.30000000000000004"], "`tolerance`"],
+    [["3.9", "3.10"], "may be versions"],
+    [["1.250", "2.500"], "If it groups thousands"],
     [["Oslo.", "Rome"], "Only some answers end in a full stop"],
     [["5 kg", "3/4"], "can be written in several ways"],
   ])("%j is not ready", async (answers, todo) => {

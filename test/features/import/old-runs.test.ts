@@ -185,6 +185,12 @@ describe("Inspect logs", () => {
     );
   });
 
+  test("say which of 0 and 1 passes", async () => {
+    const samples = [sample(1, 0), sample(2, 1)];
+
+    expect((await both(log("openai/a", samples), log("openai/b", samples))).chosen).toContain("1 or true is a pass");
+  });
+
   test("count errors, limits, ratings and unscored samples as invalid", async () => {
     const samples = [
       sample(1, "C", { error: { message: "boom" } }),

@@ -2,95 +2,21 @@ import { fold } from "../../core/fields.ts";
 import type { Case } from "../../suite/case.ts";
 import { quoted } from "../../text/abridge.ts";
 import { variable } from "../../text/template.ts";
-import type { ImportedSuite } from "./draft.ts";
-import { listOf } from "./expect-shape.ts";
+import { answersOf, type Grading, most, twinsIn } from "./answers.ts";
 import type { Notes } from "./notes.ts";
+import { asNumbers } from "./number-answers.ts";
 
 /** Up to this length an answer is a name or a phrase, which a right reply repeats. */
 const SHORT_ANSWER = 40;
 /** Many answers that repeat are labels only if their column says so. A list of others would be a hint. */
 const MOST_LABELS = { named: 100, repeated: 20 };
-/** An answer with more was computed and never rounded, as 0.30000000000000004 is. */
-const MOST_DECIMALS = 8;
 export const LETTER = /^\(?[A-Z](,[A-Z])*\)?$/;
-/** A leading zero marks a code, in which `007` is not `7`. A comma must group thousands: `1,2` may be a list. */
-export const NUMBER = /^-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/;
 /** With a unit, as a fraction, or with a decimal comma. */
 const QUANTITY = /^-?\p{Sc}? ?\d[\d,.]*( ?[%°\p{Sc}]\p{L}?| [\p{L}/²³ ]+|\p{Ll}{1,3}|\/\d+|,\d\d?)$|^\p{Sc} ?\d/u;
 const LABEL_COLUMN = /(label|class|category|intent|queue|route|team|sentiment)$/;
 const ABOUT_CASE = /\b(upper|lower|title|camel|snake|pascal|kebab)[ _-]?case|\bcapitali[sz]e\b|\ball caps\b/i;
 
 const RUBRIC = "Pass if the answer agrees with the reference answer on all that the task asks. Its wording may differ.";
-
-export interface Grading {
-  grader: NonNullable<ImportedSuite["suite"]["graders"]>[number];
-  /** Asks for the answer in the form that the grader reads. */
-  request?: string;
-  /** The request names all the answers, which tells the model its task. */
-  listsLabels?: boolean;
-}
-
-export const answersOf = (cases: Case[]): string[] =>
-  cases.flatMap(({ expected }) => listOf(expected)).map((answer) => answer.trim());
-
-export const most = <T>(items: T[], holds: (item: T) => boolean): boolean =>
-  items.filter(holds).length > items.length / 2;
-
-/** Two answers that a grader would take for one. Those that one case accepts are meant to be. */
-function twinsIn(
-  cases: Case[],
-  keyOf: (answer: string) => string,
-  spelling = (answer: string): string => answer,
-): string | undefined {
-  const firsts = new Map<string, string>();
-  for (const [answer] of cases.map((each) => answersOf([each]))) {
-    if (answer === undefined) continue;
-    const first = firsts.get(keyOf(answer)) ?? answer;
-    if (spelling(first) !== spelling(answer)) return `${quoted(first)} and ${quoted(answer)}`;
-    firsts.set(keyOf(answer), first);
-  }
-  return undefined;
-}
-
-/** The per cent sign or the currency that all the answers have, which then tells none from another. */
-function sharedSign(answers: string[]): string {
-  const sign = /%$|^\p{Sc}|\p{Sc}$/u.exec(answers[0] ?? "")?.[0] ?? "";
-  return answers.every((answer) => answer.includes(sign)) ? sign : "";
-}
-
-/** Undefined unless the answers are numbers, and no two of them are the same number. */
-function asNumbers(cases: Case[], notes: Notes): Grading | undefined {
-  const answers = answersOf(cases);
-  const sign = sharedSign(answers);
-  const bare = (answer: string): string => answer.replace(sign, "").trim();
-  if (!answers.every((answer) => NUMBER.test(bare(answer)))) return undefined;
-  const digits = (answer: string): string => bare(answer).replaceAll(",", "");
-  const twins = twinsIn(cases, (answer) => digits(answer).replace(/\.0+$|(?<=\.\d*[1-9])0+$/, ""), digits);
-  if (twins) {
-    const cause = `The answers ${twins} are one number, but may be two versions or codes`;
-    notes.add("todo", `${cause}, so they are compared as text. If they are amounts, use the grader \`number\`.`);
-    return undefined;
-  }
-  notes.add(
-    "chosen",
-    "The expected answers are numbers, so `number` compares the one that a reply marks, or else its last.",
-  );
-  const decimalsOf = (answer: string): number => /\.(\d+)/.exec(answer)?.[1]?.length ?? 0;
-  const longest = answers.reduce((a, b) => (decimalsOf(b) > decimalsOf(a) ? b : a), "");
-  const decimals = answers.some((answer) => /\.\d*[1-9]/.test(answer)) ? decimalsOf(longest) : 0;
-  if (decimals > MOST_DECIMALS) {
-    notes.add(
-      "todo",
-      `A right reply will not repeat every digit of ${quoted(longest)}. Give \`number\` a \`tolerance\`.`,
-    );
-  }
-  const rounding = ` Unless told otherwise, round it to ${decimals} decimal place${decimals === 1 ? "" : "s"}.`;
-  const request = `End your reply with "Answer:" and the answer as a ${sign === "%" ? "percentage" : "number"}.`;
-  return {
-    grader: { type: "number" },
-    request: decimals > 0 && decimals <= MOST_DECIMALS ? request + rounding : request,
-  };
-}
 
 function caseMatters(cases: Case[], notes: Notes): boolean {
   const twins = twinsIn(cases, (answer) => answer.toLowerCase());
