@@ -12,7 +12,7 @@ const SHORT_ANSWER = 40;
 const MOST_LABELS = { named: 100, repeated: 20 };
 export const LETTER = /^\(?[A-Z](,[A-Z])*\)?$/;
 /** With a unit, as a fraction, or with a decimal comma. */
-const QUANTITY = /^-?\p{Sc}? ?\d[\d,.]*( ?[%°\p{Sc}]\p{L}?| [\p{L}/²³ ]+|\p{Ll}{1,3}|\/\d+|,\d\d?)$|^\p{Sc} ?\d/u;
+const QUANTITY = /^-?\p{Sc}? ?\d[\d,.\s]*( ?[%°\p{Sc}]\p{L}?| [\p{L}/²³ ]+|\p{Ll}{1,3}|\/\d+|,\d\d?)$|^\p{Sc} ?\d/u;
 const LABEL_COLUMN = /(label|class|category|intent|queue|route|team|sentiment)$/;
 const ABOUT_CASE = /\b(upper|lower|title|camel|snake|pascal|kebab)[ _-]?case|\bcapitali[sz]e\b|\ball caps\b/i;
 

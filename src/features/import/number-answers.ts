@@ -4,14 +4,14 @@ import { answersOf, type Grading, most, twinsIn } from "./answers.ts";
 import type { Notes } from "./notes.ts";
 
 /** A leading zero marks a code, in which `007` is not `7`. A comma must group thousands: `1,2` may be a list. */
-export const NUMBER = /^-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/;
+export const NUMBER = /^[-−]?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?([eE][-+]\d{1,3})?$/;
 /** An answer with more was computed and never rounded, as 0.30000000000000004 is. */
 const MOST_DECIMALS = 8;
 
 const decimalsOf = (answer: string): number => /\.(\d+)/.exec(answer)?.[1]?.length ?? 0;
 const hasFraction = (answer: string): boolean => /\.\d*[1-9]/.test(answer);
 const isPadded = (answer: string): boolean => hasFraction(answer) && /0(?!\d*\.)\D*$/.test(answer);
-const digitsOf = (answer: string): string => answer.replace(/[^-\d.]/g, "");
+const digitsOf = (answer: string): string => answer.replace(/[^-−\d.eE]/g, "");
 
 /** The per cent sign or the currency that all the answers have, which then tells none from another. */
 function sharedSign(answers: string[]): string {
@@ -53,7 +53,9 @@ export function asNumbers(cases: Case[], notes: Notes): Grading | undefined {
   const answers = answersOf(cases);
   const sign = sharedSign(answers);
   if (!answers.every((answer) => NUMBER.test(answer.replace(sign, "").trim()))) return undefined;
-  const versions = versionsIn(cases, answers);
+  // The digits before an exponent say nothing of how an answer was padded or rounded.
+  const plain = answers.filter((answer) => !/e/i.test(answer));
+  const versions = versionsIn(cases, plain);
   if (versions) {
     const cause = `Answers such as ${versions} may be versions or codes, in which a last zero counts`;
     notes.add("todo", `${cause}, so they are compared as text. If they are amounts, use the grader \`number\`.`);
@@ -64,5 +66,5 @@ export function asNumbers(cases: Case[], notes: Notes): Grading | undefined {
     "The expected answers are numbers, so `number` compares the one that a reply marks, or else its last.",
   );
   const request = `End your reply with "Answer:" and the answer as a ${sign === "%" ? "percentage" : "number"}.`;
-  return { grader: { type: "number" }, request: request + roundingOf(answers, notes) };
+  return { grader: { type: "number" }, request: request + (plain.length < answers.length ? "" : roundingOf(answers, notes)) };
 }

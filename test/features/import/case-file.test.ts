@@ -90,6 +90,7 @@ describe("the grader and its request fit the answers", () => {
     [["CO", "Co"], false, "CO", "Co"],
     [["fooBar", "barBaz"], true, "fooBar", "foobar"],
     [["5%", "12.5%"], true, "Answer: 5.0 %", "Answer: 15%"],
+    [["1.2505E+03", "−2"], true, "1250.5", "1.2505"],
     [["$1,200", "$1200"], true, "1200 dollars", "$120"],
     [["Oslo", "McMurdo", "Rome"], true, "oslo", "Bergen"],
   ])("for %j, ready is %s, %j passes and %j fails", async (answers, ready, right, wrong) => {
@@ -129,6 +130,7 @@ describe("the grader and its request fit the answers", () => {
     [["3.9", "3.10"], "may be versions"],
     [["1.250", "2.500"], "If it groups thousands"],
     [["Oslo.", "Rome"], "Only some answers end in a full stop"],
+    [["1 250,5", "2,5", "-2"], "can be written in several ways"],
     [["5 kg", "3/4"], "can be written in several ways"],
   ])("%j is not ready", async (answers, todo) => {
     expect(await answered(answers)).toMatchObject({ ready: false, todo: expect.stringContaining(todo) });
