@@ -15,7 +15,7 @@ const CORRECTION = new RegExp(
     raw`\b(?:that|this|which|answer)(?: is|['’]s| was) (?:wrong|incorrect|not (?:right|correct)|a mistake|an error)`,
     raw`\bthere (?:is|was|\w+ to be) an? (?:\w+ )?(?:mistake|error) in|\bthe correct [^.\n]{1,60} (?:is|should be) ${NUMBER}`,
     raw`\blet(?: me|['’]s| us) (?:re-?(?:check|comput|calculat|do|consider)|correct|try again)|\bon second thought|\bscratch that`,
-    raw`${SENTENCE_START}(?:actually|no|or rather|but|however),? (?:actually,? )?(?:${IT_IS}${NUMBER}|${NUMBER}[\d,.]*\W*$)`,
+    raw`${SENTENCE_START}(?:actually|no|or rather|but|however),? (?:actually,? )?(?:${IT_IS}${NUMBER}|${NUMBER}[\d,.]{0,30}\W{0,20}$)`,
     raw`\b(?:answer|it) (?:should be|is actually) ${NUMBER}`,
   ].join("|"),
   "imu",
