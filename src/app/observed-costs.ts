@@ -36,7 +36,7 @@ export async function observedCosts(store: Store, snapshot: Snapshot): Promise<M
     }
   }
 
-  const runs = lacking().length > 0 ? await listRuns(store, snapshot.name) : [];
+  const runs = lacking().length > 0 ? await listRuns(store, snapshot.name, () => {}) : [];
   for (const { id } of runs.slice(0, MOST_RUNS)) {
     // A run that cannot be read leaves the assumption in place, which the forecast says.
     if (lacking().length > 0) await learnFrom(id).catch(unless(InputError));
