@@ -66,5 +66,8 @@ export function asNumbers(cases: Case[], notes: Notes): Grading | undefined {
     "The expected answers are numbers, so `number` compares the one that a reply marks, or else its last.",
   );
   const request = `End your reply with "Answer:" and the answer as a ${sign === "%" ? "percentage" : "number"}.`;
-  return { grader: { type: "number" }, request: request + (plain.length < answers.length ? "" : roundingOf(answers, notes)) };
+  return {
+    grader: { type: "number" },
+    request: request + (plain.length < answers.length ? "" : roundingOf(answers, notes)),
+  };
 }
