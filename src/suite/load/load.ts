@@ -15,6 +15,7 @@ import type { Grader } from "../../grading/grader.ts";
 import { typeOf, useOfToolCalls } from "../../grading/grader.ts";
 import { extractionMistake } from "../../grading/mistakes.ts";
 import { promptVariables } from "../../text/template.ts";
+import { offersTools } from "../judge-call.ts";
 import { Settings, SuiteFile } from "../settings.ts";
 import { caseChecker, coverageMistakes, judgeMistakes, toolNames } from "../validate/cases.ts";
 import { settingsMistakes } from "../validate/settings.ts";
@@ -82,7 +83,10 @@ export async function loadSuite(file: string): Promise<Suite> {
   if (whole) report(coverageMistakes(draft, cases));
 
   const ids = whole ? new Set(outlines.map(({ id }) => id)) : undefined;
-  const toolCalls = useOfToolCalls([...graders, ...outlines.flatMap((testCase) => testCase.graders ?? [])]);
+  const toolCalls = useOfToolCalls(
+    [...graders, ...outlines.flatMap((testCase) => testCase.graders ?? [])],
+    offersTools(draft),
+  );
   const recorded = new Map<string, Recordings>();
   for (const [index, entry] of draft.entries.entries()) {
     if (!entry?.outputs || !("outputs" in kindOf(entry).keys)) continue;
