@@ -20,7 +20,7 @@ export const Transcript = z.object({
   retries: z.int(),
   at: z.string(),
   /** What its lane had been billed by then, from which the ledger is put right after a crash. */
-  totals: z.object({ lease: z.string(), spent: z.int(), presumed: z.int() }).optional(),
+  totals: z.object({ lease: z.string(), spent: z.int(), presumed: z.int().optional() }).optional(),
 });
 export type Transcript = z.infer<typeof Transcript>;
 

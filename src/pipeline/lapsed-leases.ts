@@ -15,19 +15,19 @@ export const accountKey = ({ entry, seed, part }: Pick<Lane, "entry" | "seed" | 
   `${entry}-${seed}-${part}`;
 const seedOf = (key: string): number => Number(key.split("-")[1]);
 
-type Counted = Pick<Totals, "spent" | "presumed">;
+type Counted = Required<Pick<Totals, "spent" | "presumed">>;
 
 /** The lane's totals at its last stored reply, which may be later than its last write to the ledger. */
 async function lastTotals(store: Store, run: string, key: string, account: LaneAccount): Promise<Counted> {
   const { entry, held, lease } = account;
   const [from, to] = (held > 0 && lease?.rows) || [0, 0];
-  let { spent, presumed } = account;
+  let { spent, presumed = 0 } = account;
   for (let chunk = chunkOf(from); from < to && chunk <= chunkOf(to - 1); chunk++) {
     const transcripts = await store.transcripts({ run, entry, seed: seedOf(key), chunk });
     const read = async (id: string): Promise<void> => {
       const totals = (await transcripts.get(id, Transcript).catch(unless(DamageError)))?.totals;
       if (!totals || totals.lease !== lease?.owner) return;
-      [spent, presumed] = [Math.max(spent, totals.spent), Math.max(presumed, totals.presumed)];
+      [spent, presumed] = [Math.max(spent, totals.spent), Math.max(presumed, totals.presumed ?? 0)];
     };
     const ids = transcripts.ids().filter((id) => transcriptId.rowOf(id) >= from && transcriptId.rowOf(id) < to);
     await pMap(ids, read, { concurrency: READS_AT_ONCE }).finally(() => transcripts.close());
@@ -38,11 +38,11 @@ async function lastTotals(store: Store, run: string, key: string, account: LaneA
 /** Each slot may have had a call in flight, whose reply is lost. */
 function endLease(ledger: Ledger, account: LaneAccount, { spent, presumed }: Counted): void {
   const { entry, held, lease } = account;
-  const stillHeld = Math.max(0, held - (spent - account.spent) - (presumed - account.presumed));
+  const stillHeld = Math.max(0, held - (spent - account.spent) - (presumed - (account.presumed ?? 0)));
   const bills = [ledger.bills[entry], ledger.bills.judge].flatMap((each) => each?.dearest ?? []);
   const likely = lostRepliesCost(lease?.slots ?? 0, Math.max(0, ...bills), meanTrialCost(ledger, entry));
   const lost = bills.length > 0 ? Math.min(stillHeld, likely) : stillHeld;
-  const doubtful = account.doubtful + (bills.length > 0 ? 0 : lost);
+  const doubtful = (account.doubtful ?? 0) + (bills.length > 0 ? 0 : lost);
   Object.assign(account, { spent, presumed: presumed + lost, doubtful, held: 0, lease: null, lapsed: lease?.owner });
 }
 

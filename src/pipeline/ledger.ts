@@ -36,7 +36,8 @@ export const readLedger = async (store: Store, run: string): Promise<Ledger> =>
 
 function beginAttempt(ledger: Ledger, attempt: number): void {
   for (const account of ledger.halt?.reason === "budget" ? Object.values(ledger.lanes) : []) {
-    Object.assign(account, { presumed: account.presumed - account.doubtful, doubtful: 0 });
+    if (account.doubtful)
+      Object.assign(account, { presumed: Number(account.presumed) - account.doubtful, doubtful: 0 });
   }
   Object.assign(ledger, { attempt, halt: null, waits: {} });
 }
@@ -68,7 +69,7 @@ export const sumOverLanes = (ledger: Ledger, amount: (account: LaneAccount) => n
 
 const billedOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
 const presumedOf = (ledger: Ledger): number =>
-  ledger.presumedOnBatches + sumOverLanes(ledger, ({ presumed }) => presumed);
+  ledger.presumedOnBatches + sumOverLanes(ledger, ({ presumed = 0 }) => presumed);
 /** All that counts against the budget. */
 export const spentOf = (ledger: Ledger): number => billedOf(ledger) + presumedOf(ledger);
 
@@ -76,7 +77,7 @@ export const spendingOf = (ledger: Ledger): Spending => ({
   budgetUsd: ledger.cap / MICROS_PER_USD,
   billedUsd: billedOf(ledger) / MICROS_PER_USD,
   presumedUsd: presumedOf(ledger) / MICROS_PER_USD,
-  doubtfulUsd: sumOverLanes(ledger, ({ doubtful }) => doubtful) / MICROS_PER_USD,
+  doubtfulUsd: sumOverLanes(ledger, ({ doubtful = 0 }) => doubtful) / MICROS_PER_USD,
   overshoots: Object.entries(ledger.bills).flatMap(([caller, { dearest, overshoot }]) =>
     overshoot ? { caller, dearestUsd: dearest / MICROS_PER_USD, times: overshoot } : [],
   ),

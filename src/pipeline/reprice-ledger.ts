@@ -37,7 +37,7 @@ export async function repriceLedger(store: Store, attempt: Attempt, spec: RunSpe
     const scaled = (micros: number): number =>
       before ? Math.ceil((micros * sum([...billed.values()])) / before) : micros;
     for (const [key, account] of Object.entries(ledger.lanes)) {
-      const { presumed, doubtful } = account;
+      const { presumed = 0, doubtful = 0 } = account;
       Object.assign(account, { spent: billed.get(key) ?? 0, presumed: scaled(presumed), doubtful: scaled(doubtful) });
     }
     Object.assign(ledger, { spentOnBatches: 0, presumedOnBatches: scaled(ledger.presumedOnBatches) });

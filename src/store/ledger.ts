@@ -2,14 +2,14 @@ import { z } from "zod";
 import { Halt } from "../core/run.ts";
 import { Wait } from "../core/wait.ts";
 
-/** In whole micro-dollars, like all money here. */
-export const Totals = z.object({
+/** In whole micro-dollars, like all money here. What is absent is 0, which keeps the ledger of many lanes small. */
+const Totals = z.object({
   /** Billed, going by the usage in replies. */
   spent: z.int(),
   /** Counted against the budget although no bill was seen: for replies that were lost, or that stated no usage. */
-  presumed: z.int().default(0),
+  presumed: z.int().optional(),
   /** The part of `presumed` that was probably never billed. If the budget stops the run, a resume writes it off. */
-  doubtful: z.int().default(0),
+  doubtful: z.int().optional(),
 });
 export type Totals = z.infer<typeof Totals>;
 

@@ -65,7 +65,7 @@ export const Snapshot = Settings.extend({
   labels: z.array(z.string()).optional(),
   /** The reply that answers nothing and passes most often. Only sought where a challenger can win within the margin. */
   decoy: z.object({ what: z.string(), passRate: z.number() }).optional(),
-  /** Short hashes of the first capability cases. Suites that share most of their cases share some of these. */
+  /** Short hashes of a few capability cases. Suites that share most of their cases share some of these. */
   caseSample: z.array(z.string()).default([]),
   /** The run is to show whether a challenger is worse, so none is stopped as unlikely to win. */
   findsWorse: z.boolean().optional(),

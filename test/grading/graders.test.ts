@@ -166,7 +166,7 @@ describe("script", () => {
     ["export default () => { for (;;); }", /ran for more than/],
     ["export default async () => { for (;;) await 0; }", /ran for more than/],
     ["export default () => /^(a+)+$/.test('a'.repeat(60) + '!')", /ran for more than/],
-    ["export default () => { const a = []; for (;;) a.push(new Uint8Array(1e7)); }", /memory/],
+    ["export default () => { const a = []; for (;;) a.push(new Uint8Array(1e8)); }", /memory/],
     ["export default function f() { return f() + 1; }", /stack/],
     ["export default () => new Promise(() => {})", /never settles/],
     ["import fs from 'node:fs'; export default () => true", /cannot import/],

@@ -91,7 +91,7 @@ describe.each([
     const { lanes } = await planned(shape);
     const working = Math.min(lanes.length, shape.maxLanes);
     const accounts = lanes.map(({ entry, seed, part, slots }, at) => {
-      const lease = at < working ? { owner: crypto.randomUUID(), until: Date.now(), slots } : null;
+      const lease = at < working ? { owner: "0".repeat(13), until: Date.now(), slots, rows: [498_765, 499_000] } : null;
       return [`${entry}-${seed}-${part}`, { entry, spent: 1e10, held: 1e9, done: 500_000, lease }];
     });
     const blank = { version: 1, attempt: 1, cap: 1e12, halt: null, uncounted: 0, openBatches: {}, spentOnBatches: 0 };

@@ -113,8 +113,9 @@ describe("earlier looks at the same cases", () => {
     expect(levelOf((await set.run("r1")).json)).toBe(0.95);
   });
 
-  test("count when a few cases are added, and not for fresh cases or a new version", async () => {
-    const set = await bench({ ...level, files: { "more.jsonl": tickets(50), "fresh.jsonl": tickets(140).slice(100) } });
+  test("count when cases are renamed and a few added, and not for fresh cases or a new version", async () => {
+    const renamed = tickets(50, (number) => ({ id: `renamed-${number}` }));
+    const set = await bench({ ...level, files: { "more.jsonl": renamed, "fresh.jsonl": tickets(140).slice(100) } });
     await set.run();
     set.rewrite({ cases: "more.jsonl" });
     expect(levelOf((await set.run("more")).json)).toBeGreaterThan(0.97);

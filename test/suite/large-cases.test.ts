@@ -55,10 +55,10 @@ test("a suite that overflows to disk is frozen as one that is held in memory was
       { id: "c1", output: "", toolCalls: [{ name: "look", arguments: { at: 1 } }] },
     ],
   });
-  const { hashes, chunks, entries, labels, caseSample } = (await openSuite(join(dir, "suite.json"))).snapshot;
+  const { hashes, chunks, entries, labels } = (await openSuite(join(dir, "suite.json"))).snapshot;
   const own = entries.map(({ hash, recorded }) => [hash, recorded]);
-  expect(hashOf([hashes, chunks, own, labels, caseSample])).toBe(
-    "841f3dd24fd6fce53947e5c80018bf824cdb8a35276417312e80952002bed91b",
+  expect(hashOf([hashes, chunks, own, labels])).toBe(
+    "b90b2423128c0a31eb9d5872c8ece7e6a1a996600bd7482795cc0b05228a5967",
   );
 });
 

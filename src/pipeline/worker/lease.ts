@@ -84,7 +84,7 @@ export class Lease {
     const { entry, slots } = this.lane;
     const ledger = await editLedger(this.store, this.attempt, (ledger) => {
       if (lapsedIn(ledger, Date.now()).length > 0) return;
-      const account = (ledger.lanes[this.#key] ??= { ...this.meter.totals, entry, held: 0, done: 0, lease: null });
+      const account = (ledger.lanes[this.#key] ??= { entry, spent: 0, held: 0, done: 0, lease: null });
       const taken = sumOverLanes(ledger, (other) => (other.entry === entry ? (other.lease?.slots ?? 0) : 0));
       if (isOver(ledger, this.attempt) || account.lease || taken + slots > concurrency) return;
       this.#renew(account);
@@ -132,7 +132,8 @@ export class Lease {
     // The other lanes must learn of it before they start more calls.
     if (typeof charge === "object" && charge.billed > reservation.micros) this.#beat();
     this.#serve();
-    return { lease: this.#owner, spent: this.meter.totals.spent, presumed: this.meter.totals.presumed };
+    const { spent, presumed } = this.meter.totals;
+    return { lease: this.#owner, spent, presumed };
   }
 
   /** For those who watch the run. The next heartbeat tells them. */
@@ -241,12 +242,7 @@ export class Lease {
   /** Renews the lease, and holds what the calls in flight and waiting need. True if more came to wait meanwhile. */
   async #write(): Promise<boolean> {
     const needs = this.#waiting.map(({ caller, worstCase }) => this.meter.reservationFor(caller, worstCase).micros);
-    const [totals, spent, inFlight, next] = [
-      { ...this.meter.totals },
-      this.meter.counted,
-      this.#inFlight,
-      needs[0] ?? 0,
-    ];
+    const [totals, spent, inFlight, next] = [this.meter.totals, this.meter.counted, this.#inFlight, needs[0] ?? 0];
     const from = (this.#rows[0] = this.#firstOpenRow ?? this.#rows[0]);
     const wanted = withHeadroom(inFlight + sum(needs), spent - this.#written);
     this.#written = spent;

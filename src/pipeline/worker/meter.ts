@@ -24,7 +24,7 @@ export type Charge =
 
 /** What one worker's calls have been billed, and what is presumed of those whose bill it never saw. */
 export class Meter {
-  readonly totals: Totals = { spent: 0, presumed: 0, doubtful: 0 };
+  readonly #totals: Required<Totals> = { spent: 0, presumed: 0, doubtful: 0 };
   readonly #bills: Ledger["bills"] = {};
   readonly #lostInARow = new Map<Caller, number>();
   #lost = 0;
@@ -32,9 +32,14 @@ export class Meter {
 
   constructor(private readonly entry: number) {}
 
+  get totals(): Totals {
+    const { spent, presumed, doubtful } = this.#totals;
+    return { spent, presumed: presumed || undefined, doubtful: doubtful || undefined };
+  }
+
   /** Against the budget. */
   get counted(): number {
-    return this.totals.spent + this.totals.presumed;
+    return this.#totals.spent + this.#totals.presumed;
   }
 
   /** In this run, on any lane. */
@@ -42,8 +47,8 @@ export class Meter {
     return caller in this.#bills;
   }
 
-  startFrom({ spent, presumed, doubtful }: LaneAccount): void {
-    Object.assign(this.totals, { spent, presumed, doubtful });
+  startFrom({ spent, presumed = 0, doubtful = 0 }: LaneAccount): void {
+    Object.assign(this.#totals, { spent, presumed, doubtful });
   }
 
   /** Tells the ledger what this worker has seen of each model's bills. */
@@ -69,8 +74,8 @@ export class Meter {
 
   #recordReply({ caller, worstCase, micros }: Reservation, charge: { billed: number } | "no-usage"): void {
     this.#lostInARow.delete(caller);
-    if (charge === "no-usage") this.totals.presumed += micros;
-    else this.totals.spent += Math.ceil(charge.billed);
+    if (charge === "no-usage") this.#totals.presumed += micros;
+    else this.#totals.spent += Math.ceil(charge.billed);
     addBills(this.#bills, caller, charge === "no-usage" ? { dearest: micros } : billOf(charge.billed, worstCase));
   }
 
@@ -81,7 +86,7 @@ export class Meter {
     const costOf = (lost: number): number => lostRepliesCost(lost, dearest, this.#meanTrialCost);
     const presumed = Math.min(micros, costOf(this.#lost + 1) - costOf(this.#lost));
     this.#lost++;
-    this.totals.presumed += presumed;
-    if (inOutage) this.totals.doubtful += presumed;
+    this.#totals.presumed += presumed;
+    if (inOutage) this.#totals.doubtful += presumed;
   }
 }

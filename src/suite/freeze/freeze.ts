@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { isChallenger } from "../../core/entry.ts";
 import { hashOf } from "../../core/hash.ts";
 import { MOST_ANSWER_CHARS } from "../../core/limits.ts";
@@ -30,6 +31,15 @@ function answerSetOf(rows: KeptRow[]): string[] | undefined {
     }
   }
   return [...answers];
+}
+
+/** The lowest hashes of what the cases ask, so that neither their ids nor a few more cases change much of it. */
+function sampleOf(rows: KeptRow[]): string[] {
+  const hashes = rows.map((row) => {
+    const { input, vars } = row.whole();
+    return hash("sha1", JSON.stringify([input, Object.values(vars ?? {})])).slice(0, 12);
+  });
+  return [...new Set(hashes)].sort().slice(0, CASES_SAMPLED);
 }
 
 /** Fixes all that a run depends on, before any output exists. The same suite always gives the same snapshot. */
@@ -66,7 +76,6 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
     return { ...entry, recorded, hash: entryHash({ ...entry, recorded }, ordered) };
   });
   const capability = ordered.slice(rows.tuning + rows.regression);
-  const sample = capability.slice(0, CASES_SAMPLED).map((row) => row.whole());
   const mayWinWithinMargin = settings.decision.margin > 0 && entries.some(isChallenger);
   const hashes = hashesOf(settings, cases, ordered);
   return {
@@ -79,7 +88,7 @@ export async function freeze(suite: Suite, priceOf: PriceOf): Promise<Frozen> {
       looks,
       labels: answerSetOf(ordered),
       decoy: mayWinWithinMargin ? await bestDecoy(settings, capability) : undefined,
-      caseSample: sample.map(({ input, vars }) => hashOf([input, vars]).slice(0, 8)),
+      caseSample: entries.some(isChallenger) ? sampleOf(capability) : [],
       gradingVersion: GRADING_VERSION,
       hashes,
       judgeHash: judgeHashOf(settings),
