@@ -1,6 +1,7 @@
 import { paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
 import { DescribeMapRunCommand, ListMapRunsCommand, SFNClient } from "@aws-sdk/client-sfn";
 import { expect, test } from "vitest";
+import { Verdict } from "../../src/core/trial.ts";
 import { bakeoff } from "../support/cli.ts";
 import { able, ON, SYSTEM_PROMPT } from "../support/simulated.ts";
 import { findingsOf, STEADY, useStack } from "./harness/use-stack.ts";
@@ -39,7 +40,7 @@ test("1,080 trials leave a transcript and a verdict each, three reports and a ma
   expect(await keysUnder("transcripts/whole/")).toHaveLength(1080);
   for (const entry of [0, 1, 2]) {
     for (const seed of [1, 2, 3]) {
-      expect(await aws.store.verdicts({ run: "whole", entry, seed, chunk: 0 }).all()).toHaveLength(120);
+      expect(await aws.store.verdicts({ run: "whole", entry, seed, chunk: 0 }).all(Verdict)).toHaveLength(120);
     }
   }
   expect(await keysUnder("reports/whole/")).toEqual(["report.html", "report.json", "report.md"]);
