@@ -28,9 +28,10 @@ export interface RunOptions extends StoreOptions {
 
 const backendFor = ({ env = process.env, signal, ...options }: RunOptions): Promise<Backend> =>
   openBackend(options, env, (listener) => {
-    if (signal?.aborted) queueMicrotask(listener);
-    signal?.addEventListener("abort", listener);
-    return () => signal?.removeEventListener("abort", listener);
+    const cancel = (): void => listener();
+    if (signal?.aborted) queueMicrotask(cancel);
+    signal?.addEventListener("abort", cancel);
+    return () => signal?.removeEventListener("abort", cancel);
   });
 
 /** Runs a suite file to its report, whatever the outcome. Throws an `InputError` for bad input or set-up. */

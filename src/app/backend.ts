@@ -12,8 +12,8 @@ export interface BackendOptions {
   stack?: string;
 }
 
-/** Calls `listener` when the user asks to stop, until the returned function is called. */
-export type OnInterrupt = (listener: () => void) => () => void;
+/** Calls `listener` when the user asks to stop, or the terminal has hung up, until the returned function is called. */
+export type OnInterrupt = (listener: (hungUp?: boolean) => void) => () => void;
 
 /** Where runs are kept and worked. */
 export interface Backend {

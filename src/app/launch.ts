@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, NotFoundError, unless } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
+import { hasTrials } from "../features/delete/survey.ts";
 import type { Resumption } from "../pipeline/control.ts";
 import { isWorking, newRunId, resumeRun, startRun } from "../pipeline/control.ts";
 import { mendRun } from "../pipeline/mend.ts";
@@ -8,6 +9,7 @@ import type { Progress } from "../pipeline/progress.ts";
 import { readProgress } from "../pipeline/progress.ts";
 import { connectAll } from "../pipeline/providers.ts";
 import { checkBlobs, saveBlobs } from "../store/blobs.ts";
+import { keys } from "../store/keys.ts";
 import { type RunSpec, runsNeededBy } from "../store/run-spec.ts";
 import { readRun, readSpec } from "../store/runs.ts";
 import type { Frozen } from "../suite/snapshot.ts";
@@ -134,6 +136,11 @@ export async function launch(
     }
     throw new InputError(`Run ${spec.id} was frozen from a different suite or other entries. Choose another --id.`);
   }
+  // Another suite would take them for its own.
+  if (id !== undefined && (await store.files.get(keys.spec(id))) === undefined && (await hasTrials(store, id)))
+    throw new InputError(
+      `The store still holds replies of an earlier run ${id}. Choose another --id, or run \`bakeoff delete ${id}${backend.flags}\`.`,
+    );
   await checkKeys(backend, spec);
   observer.begins?.(spec, false);
   async function prepare(): Promise<void> {

@@ -15,7 +15,7 @@ const saveMailIn =
 export function localBackend(
   directory: string,
   env: Credentials,
-  onInterrupt: (listener: () => void) => () => void,
+  onInterrupt: (listener: (hungUp?: boolean) => void) => () => void,
 ): { services: Services; runner: Runner } {
   const store = directoryStore(directory);
   const services: Services = {

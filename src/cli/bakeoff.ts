@@ -13,10 +13,31 @@ setFlagsFromString("--heap-growing-percent=100");
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
-// A reader that has seen enough, such as `head`, is not an error.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+/** Nobody is left to press Ctrl-C a second time, so the replies in flight get this long. */
+const HANG_UP_MS = 30_000;
+
+// A reader that has gone, such as `head`, `tee` after Ctrl-C or a closed terminal, must not cost the replies in flight.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE" && error.code !== "EIO") throw error;
+  });
+}
+
+function onInterrupt(listener: (hungUp?: boolean) => void): () => void {
+  const interrupt = (): void => listener();
+  function hangUp(): void {
+    // Both the terminal and the shell send one.
+    process.on("SIGHUP", () => {});
+    setTimeout(() => process.kill(process.pid, "SIGKILL"), HANG_UP_MS).unref();
+    listener(true);
+  }
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  process.on("SIGHUP", hangUp);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    process.off("SIGHUP", hangUp);
+  };
+}
 
 /** The end of the input is an empty answer. */
 async function ask(question: string): Promise<string> {
@@ -33,10 +54,5 @@ process.exitCode = await main(process.argv.slice(2), {
   stderr: process.stderr,
   env: process.env,
   ask: isatty(0) && isatty(2) ? ask : undefined,
-  onInterrupt(listener) {
-    for (const signal of SIGNALS) process.on(signal, listener);
-    return () => {
-      for (const signal of SIGNALS) process.off(signal, listener);
-    };
-  },
+  onInterrupt,
 });

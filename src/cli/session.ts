@@ -7,9 +7,9 @@ import type { Terminal } from "./terminal.ts";
 export function openSession(terminal: Terminal, options: BackendOptions & { json?: boolean }): Session {
   const { aws = false, json = false } = options;
   const onInterrupt: OnInterrupt = (listener) =>
-    terminal.onInterrupt(() => {
+    terminal.onInterrupt((hungUp) => {
       terminal.stderr.write("\nStopping once the replies in flight are stored. Press Ctrl-C again to abandon them.\n");
-      listener();
+      listener(hungUp);
     });
   let backend: Promise<Backend> | undefined;
   return {

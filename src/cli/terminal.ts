@@ -14,5 +14,5 @@ export interface Terminal {
   /** Gives the line that the user types. Absent where nobody is there to answer. */
   ask?(question: string): Promise<string>;
   /** Calls `listener` on Ctrl-C or SIGTERM, until the returned function is called. */
-  onInterrupt(listener: () => void): () => void;
+  onInterrupt(listener: (hungUp?: boolean) => void): () => void;
 }

@@ -20,6 +20,8 @@ export const Halt = z.object({
   message: z.string(),
   /** The id of the entry whose call stopped the run, if one did. */
   entry: z.string().optional(),
+  /** Nobody asked for the stop, so batches go on for a resume to collect. */
+  keepsBatches: z.boolean().optional(),
 });
 export type Halt = z.infer<typeof Halt>;
 

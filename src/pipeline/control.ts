@@ -14,7 +14,7 @@ import type { Store } from "../store/store.ts";
 import type { Snapshot } from "../suite/snapshot.ts";
 import { editLedger, haltRun, readLedger, SupersededError, spendingOf, sumOverLanes } from "./ledger.ts";
 import { withEarlierLooks, withoutLooks } from "./looks-taken.ts";
-import { repriceLedger } from "./reprice-ledger.ts";
+import { recountLedger } from "./recount-ledger.ts";
 import { revised } from "./revise.ts";
 import type { Runner } from "./services.ts";
 import type { Attempt } from "./state.ts";
@@ -93,7 +93,7 @@ async function launch(
   });
   const isRevised = next.revisions !== spec.revisions;
   if (isRevised && next.revisions?.at(-1)?.includes("prices"))
-    await repriceLedger(store, attempt, next, claimed.createdAt);
+    await recountLedger(store, attempt, next, claimed.createdAt);
   if (next !== spec) await store.files.put(keys.spec(id), seal(next, keys.spec(id)));
   await editLedger(store, attempt, (ledger) => {
     ledger.halt ??= halt ?? null;
@@ -148,6 +148,7 @@ export async function resumeRun(store: Store, runner: Runner, id: string, resump
   const { budgetUsd, now, onWait } = resumption;
   const run = await afterSilence(store, runner, id, onWait);
   if (await isWorking(runner, run)) throw atWork(id);
+  const mended = await resumption.mend?.(run);
   const spending = spendingOf(await readLedger(store, id));
   // A corrected price may bring what was used down.
   if (budgetUsd !== undefined && !now && budgetUsd < spending.billedUsd + spending.presumedUsd - spending.doubtfulUsd) {
@@ -156,8 +157,7 @@ export async function resumeRun(store: Store, runner: Runner, id: string, resump
     );
   }
   const spec = await readSpec(store, id);
-  if ((await resumption.mend?.(run)) || !(await staysAsItIs(store, run, spec, now)))
-    await launch(store, runner, spec, run, resumption);
+  if (mended || !(await staysAsItIs(store, run, spec, now))) await launch(store, runner, spec, run, resumption);
 }
 
 /** Workers store their replies in flight and cancel their batches, and the run reports what it has. */

@@ -67,6 +67,8 @@ export const haltRun = (store: Store, attempt: Attempt, halt: Halt): Promise<Led
 export const sumOverLanes = (ledger: Ledger, amount: (account: LaneAccount) => number): number =>
   sum(Object.values(ledger.lanes).map(amount));
 
+export const verdictsCounted = (ledger: Ledger): number => ledger.uncounted + sumOverLanes(ledger, ({ done }) => done);
+
 const billedOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
 const presumedOf = (ledger: Ledger): number =>
   ledger.presumedOnBatches + sumOverLanes(ledger, ({ presumed = 0 }) => presumed);

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import type { Halt } from "../core/run.ts";
 import { collections } from "../store/keys.ts";
 import { readRun } from "../store/runs.ts";
 import { CANCELLED } from "./control.ts";
@@ -17,6 +18,8 @@ const POLL_MS = 500;
 const POLLS_BEFORE_TELLING = 3;
 /** Process ids are reused, and mean nothing on another host, so a holder must also have been heard from. */
 const SILENT_FOR_MS = LEASE_MS;
+
+const HUNG_UP: Halt = { reason: "cancelled", message: "Its terminal was closed.", keepsBatches: true };
 
 const Holder = z.object({ run: z.string(), host: z.string(), pid: z.int(), since: z.number() });
 
@@ -35,17 +38,20 @@ function processExists(pid: number): boolean {
 }
 
 /** Works runs in this process. `onInterrupt` calls its listener on Ctrl-C, until what it returns is called. */
-export function localRunner(services: Services, onInterrupt: (listener: () => void) => () => void): Runner {
+export function localRunner(
+  services: Services,
+  onInterrupt: (listener: (hungUp?: boolean) => void) => () => void,
+): Runner {
   const { store } = services;
 
   async function work(attempt: Attempt): Promise<void> {
     const halted = new AbortController();
     setMaxListeners(0, halted.signal);
     let cancelling: Promise<unknown> | undefined;
-    const stopListening = onInterrupt(() => {
+    const stopListening = onInterrupt((hungUp) => {
       // A second Ctrl-C finds no listener, and ends the process at once.
       stopListening();
-      cancelling = haltRun(store, attempt, CANCELLED).finally(() => halted.abort());
+      cancelling = haltRun(store, attempt, hungUp ? HUNG_UP : CANCELLED).finally(() => halted.abort());
     });
     const poll = async (): Promise<void> => {
       if (isOver(await readLedger(store, attempt.run), attempt)) halted.abort();

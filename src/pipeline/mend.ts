@@ -4,18 +4,22 @@ import type { Run } from "../core/run.ts";
 import { Transcript, Verdict } from "../core/trial.ts";
 import { sum } from "../stats/sum.ts";
 import { checkBlobs } from "../store/blobs.ts";
-import { shardName } from "../store/keys.ts";
+import { collections, shardName } from "../store/keys.ts";
 import { type Manifest, readManifest, repliesBehind } from "../store/manifest.ts";
 import { isCurrent, type RunSpec } from "../store/run-spec.ts";
 import type { Shard, Store, Transcripts } from "../store/store.ts";
 import { lacksReplies, transcriptId } from "../store/transcript-id.ts";
 import { allShards, lossCheckOf } from "../store/verdicts.ts";
 import { plural } from "../text/format.ts";
+import { readLedger, verdictsCounted } from "./ledger.ts";
+import { recountLedger } from "./recount-ledger.ts";
 
 const RESTORE = { remedy: "Restore it from a backup, or start a new run." };
 
 interface Mending {
   damage: DamageError[];
+  /** Trials that have a verdict, or a reply to give them one. */
+  trials: number;
   /** Removes what is damaged, so that its trials are due again. */
   apply(): Promise<void>;
 }
@@ -71,6 +75,10 @@ async function examine(store: Store, run: Run, spec: RunSpec, shard: Shard, mani
     );
   return {
     damage,
+    trials: new Set([
+      ...verdicts.map(({ row }) => row),
+      ...[...ids].filter((id) => !damaged.has(id)).map(transcriptId.rowOf),
+    ]).size,
     async apply() {
       // A power cut can keep a verdict and lose its reply. That trial runs again, like the others of its last second.
       await stored.discard(Verdict, run.status === "running" ? unbacked : []);
@@ -89,8 +97,26 @@ export async function mendRun(store: Store, run: Run, spec: RunSpec): Promise<Da
   const mendings = await pMap(allShards(spec), (shard) => examine(store, run, spec, shard, manifest), {
     concurrency: 8,
   });
+  const ledger = await readLedger(store, run.id).catch(unless(DamageError));
+  const trials = sum(mendings.map((each) => each.trials));
+  // With no manifest, the ledger's count still shows that a finished run has lost trials whole.
+  if (!manifest && run.status === "finished" && ledger && trials < verdictsCounted(ledger)) {
+    const fault = `it holds replies for ${trials} of the run's ${plural(verdictsCounted(ledger), "trial")}`;
+    throw new DamageError(store.files.locate(`transcripts/${run.id}`), fault, RESTORE);
+  }
   for (const { damage, apply } of mendings) if (damage.length > 0) await apply();
-  return mendings.flatMap(({ damage }) => damage);
+  const lacksLedger = !ledger || (ledger.attempt === 0 && trials > 0);
+  return [...mendings.flatMap(({ damage }) => damage), ...(lacksLedger ? [await rebuildLedger(store, run, spec)] : [])];
+}
+
+/** What was billed is counted again from the stored replies. What was presumed, and a raised cap, are lost. */
+async function rebuildLedger(store: Store, { id, attempt, createdAt }: Run, spec: RunSpec): Promise<DamageError> {
+  await store.records.remove(collections.ledger(id));
+  await recountLedger(store, { run: id, attempt }, spec, createdAt);
+  return new DamageError(
+    store.files.locate(`records/${collections.ledger(id)}/ledger.json`),
+    "it is missing or unreadable",
+  );
 }
 
 /** For a run whose replies another is to take over. */

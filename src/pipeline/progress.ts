@@ -3,7 +3,7 @@ import type { Wait } from "../core/wait.ts";
 import type { RunSpec } from "../store/run-spec.ts";
 import { readSpec } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { readLedger, spendingOf, sumOverLanes } from "./ledger.ts";
+import { readLedger, spendingOf, verdictsCounted } from "./ledger.ts";
 
 export interface Progress {
   done: number;
@@ -23,7 +23,7 @@ export async function readProgress(store: Store, id: string, spec?: RunSpec): Pr
   const { billedUsd, presumedUsd } = spendingOf(ledger);
   const waits = Object.entries(ledger.waits).filter(([, { until }]) => !ledger.halt && until > Date.now());
   return {
-    done: ledger.uncounted + sumOverLanes(ledger, (account) => account.done),
+    done: verdictsCounted(ledger),
     planned: plannedTrials(snapshot),
     spentUsd: billedUsd + presumedUsd,
     billedUsd,

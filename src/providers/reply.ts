@@ -1,3 +1,4 @@
+import { isObject } from "../core/json.ts";
 import type { Model } from "../core/model.ts";
 import type { Reply, Stop, Usage } from "../core/reply.ts";
 import { withThinkingApart } from "../core/thinking.ts";
@@ -22,7 +23,9 @@ export function parseReply(model: Model, response: unknown, cap?: number): Reply
   const format = wireFormatOf(model);
   const { thoughts, ...reply } = format.read(response);
   const thinking = thoughts.filter(Boolean).join("\n\n");
-  const usage = usageOf(format.readUsage(reply.usage));
+  const counted = usageOf(format.readUsage(reply.usage));
+  // Nor is an answer made of no tokens.
+  const usage = counted?.output === 0 && reply.text.trim() !== "" ? null : counted;
   return withThinkingApart({
     ...reply,
     stop: stopGiven(stopAtCap(reply, usage, cap), reply.toolCalls.length > 0),
@@ -30,6 +33,10 @@ export function parseReply(model: Model, response: unknown, cap?: number): Reply
     ...(thinking && { thinking }),
   });
 }
+
+/** What a response says that it used, though it may hold a failure or no answer. */
+export const usageStatedIn = (model: Model, response: unknown): Usage | null =>
+  isObject(response) ? usageOf(wireFormatOf(model).readUsage(response.usage)) : null;
 
 /** For replies that another program kept, whose format is not known. */
 export const stopInAnyFormat = (reason: string): Stop | undefined =>

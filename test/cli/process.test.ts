@@ -63,3 +63,17 @@ test("a second process cannot work the run, but can cancel it", async () => {
   expect(await run.ended).toBe(3);
   expect((await run.command("runs")).json.runs).toMatchObject([{ status: "stopped", halt: { reason: "cancelled" } }]);
 });
+
+test.each(["SIGINT", "SIGHUP"])("%s with nobody left to read stores the replies in flight", async (signal) => {
+  const run = await heldRun();
+  run.child.stderr.destroy();
+  run.child.stdout.destroy();
+  run.child.kill(signal);
+  await expect
+    .poll(() => JSON.parse(run.read("records/ledger-r1/ledger.json")).halt, { timeout: 20_000 })
+    .not.toBeNull();
+  run.letGo();
+  expect(await run.ended).toBe(3);
+  expect(entryIn((await run.command("resume", "r1")).json, "old").trials.passed).toBe(100);
+  expect(bodiesOf(run.simulator)).toHaveLength(100);
+});

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
@@ -135,6 +136,14 @@ describe("a server that bills past the cap", () => {
     expect(set.bill.usd).toBeLessThanOrEqual(1);
   });
 
+  test("once, by most of the budget, still finishes a run that the budget covers", async () => {
+    const set = await billedBench((nth, { reply }) => reply(nth === 20 ? 150_000 : 10), {
+      settings: { ...settings, seeds: 2 },
+      cases: 40,
+    });
+    expect(entryIn((await set.run()).json, "old").trials.passed).toBe(80);
+  });
+
   test("goes on if the budget covers it", async () => {
     const set = await billedBench((_, { reply }) => reply(1000), { settings });
     expect(entryIn((await set.run()).json, "old").trials.passed).toBe(200);
@@ -156,6 +165,43 @@ test("a reply with no usage is presumed at its worst case, and is not called bil
   const set = await billedBench((_, { reply }) => reply(10, { usage: undefined }), { cases: 10 });
   expect((await set.run()).json.method).toMatchObject({ costUsd: null, presumedUsd: expect.closeTo(0.655, 1) });
   expect((await progressOf(set)).billedUsd).toBe(0);
+});
+
+test("a failure that states its usage is billed", async () => {
+  const failed = { choices: [{ finish_reason: "error" }] };
+  const handle = (nth, { reply }) => (nth % 4 === 0 ? reply(3500, failed) : reply());
+  const set = await billedBench(handle, { settings: { budgetUsd: 0.2, maxOutputTokens: 4000 } });
+  expect((await set.run()).json.halt.reason).toBe("budget");
+  expect(set.bill.usd).toBeLessThanOrEqual(0.2);
+  expect(await progressOf(set)).toMatchObject({ presumedUsd: 0, billedUsd: expect.closeTo(set.bill.usd, 8) });
+});
+
+test("an answer of no tokens has an unknown cost", async () => {
+  const set = await billedBench((_, { reply }) => reply(0), { cases: 3 });
+  expect((await set.run()).json.method.costUsd).toBeNull();
+});
+
+test("a budget that stops a retry is named, with the cap that would do", async () => {
+  let down = true;
+  const handle = (nth, { reply, response }) => (down && nth > 2 ? fail(response, 400) : reply(200));
+  const set = await billedBench(handle, { cases: 20, settings: { budgetUsd: 0.01, maxOutputTokens: 256 } });
+  await set.run();
+  down = false;
+  const [, budget] = /reached its budget, with trials still to retry.*--budget ([\d.]+)/.exec(
+    (await set.command("resume", "r1")).json.decision.summary,
+  );
+  expect((await set.command("resume", "r1", "--budget", budget)).code).toBe(0);
+});
+
+test.each([
+  ["is removed", rmSync],
+  ["is emptied", (path) => writeFileSync(path, "")],
+])("a ledger that %s is counted again from the replies", async (_, damage) => {
+  const set = await billedBench((_, { reply }) => reply(200), { settings: { budgetUsd: 0.05, maxOutputTokens: 256 } });
+  await set.run();
+  damage(`${set.store}/records/ledger-r1/ledger.json`);
+  expect((await set.command("resume", "r1")).stderr).toContain("ledger.json");
+  expect(set.bill.usd).toBeLessThanOrEqual(0.05);
 });
 
 test("a corrected price gives back the budget that the mistyped one used", async () => {

@@ -64,3 +64,8 @@ test("a message hides even a short, ordinary key, as a whole word", () => {
   const { hideInMessage } = secretsOf({ keys: ["test"], headers: {} });
   expect(hideInMessage("The latest key, test, is wrong.")).toBe("The latest key, [redacted], is wrong.");
 });
+
+test("each cookie's value is hidden by itself", () => {
+  const headers = { Cookie: "sid=9f8e7d6c5b4a; lang=en" };
+  expect(echoed(KEY, { content: "9f8e7d6c5b4a en" }, { headers })).toEqual({ content: "[redacted] en" });
+});

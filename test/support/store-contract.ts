@@ -50,7 +50,7 @@ export function storeContract(name, open) {
     });
 
     test("records are removed one by one or all together", async () => {
-      const collection = fresh();
+      const collection = `batches-${fresh()}`;
       for (const id of ["a", "b", "c"]) await store.records.update(collection, id, Counter, () => ({ n: 1 }));
       await store.records.remove(collection, "b");
       expect((await store.records.ids(collection)).sort()).toEqual(["a", "c"]);
@@ -59,7 +59,7 @@ export function storeContract(name, open) {
     });
 
     test("a record of the wrong shape is named, and a list can pass over it", async () => {
-      const collection = fresh();
+      const collection = `batches-${fresh()}`;
       await store.records.update(collection, "good", Counter, () => ({ n: 1 }));
       await store.records.update(collection, "bad", z.unknown(), () => ({ n: "one" }));
       await expect(store.records.get(collection, "bad", Counter)).rejects.toThrow(`${collection}/bad`);
@@ -101,7 +101,7 @@ export function storeContract(name, open) {
     });
 
     test("a list holds one collection, whole", async () => {
-      const collection = fresh();
+      const collection = `batches-${fresh()}`;
       expect(await store.records.list(collection, Counter)).toEqual([]);
       const Padded = Counter.extend({ padding: z.string() });
       for (let n = 0; n < 6; n++) {

@@ -32,10 +32,14 @@ const HALTS: Record<Halt["reason"], string> = {
   failed: "failed",
 };
 
-function incomplete({ id, results, schedule }: RunView, halt: Halt | null, spending?: Spending): Voiding[] {
-  if (schedule.complete) return [];
-  const done = `${count(results.verdictCount)} of ${plural(plannedTrials(results.snapshot), "trial")} done`;
-  const cause = `the run ${halt ? HALTS[halt.reason] : "is unfinished"}, with ${done}`;
+/** Why the attempt ended early, and how to go on. */
+function stoppage(
+  { id, results }: RunView,
+  halt: Halt | null,
+  at: string,
+  spending?: Spending,
+): Omit<Voiding, "entry"> {
+  const cause = `the run ${halt ? HALTS[halt.reason] : "is unfinished"}${at}`;
   if (halt?.reason === "budget") {
     const budget = budgetToFinish(results, spending);
     const cap = budget === undefined ? "with a higher cap" : "to finish, going by what the finished trials cost";
@@ -44,11 +48,25 @@ function incomplete({ id, results, schedule }: RunView, halt: Halt | null, spend
     const writeOff = spending?.doubtfulUsd
       ? `\`bakeoff resume ${id}\` writes off the ${usd(spending.doubtfulUsd)} that was presumed while a provider gave no reply, and goes on. `
       : "";
-    return [{ code: "budget-exhausted", entry: null, cause: cause + used, fix: writeOff + fix }];
+    return { code: "budget-exhausted", cause: cause + used, fix: writeOff + fix };
   }
   const resume = `\`bakeoff resume ${id}\` goes on from there, and pays for nothing twice.`;
   const fix = halt && halt.reason !== "cancelled" ? `${halt.message.replace(/[^.!?]$/, "$&.")} ${resume}` : resume;
-  return [{ code: "incomplete", entry: null, cause, fix }];
+  return { code: "incomplete", cause, fix };
+}
+
+function incomplete(view: RunView, halt: Halt | null, spending?: Spending): Voiding[] {
+  const { results, schedule } = view;
+  if (schedule.complete) return [];
+  const done = `${count(results.verdictCount)} of ${plural(plannedTrials(results.snapshot), "trial")} done`;
+  return [{ ...stoppage(view, halt, `, with ${done}`, spending), entry: null }];
+}
+
+/** Every trial has a verdict, but money ran out while the invalid ones were being tried again. */
+function retriesStopped(view: RunView, halt: Halt | null, spending?: Spending): Finding[] {
+  if (!view.schedule.complete || (halt?.reason !== "budget" && halt?.reason !== "out-of-money")) return [];
+  const { cause, fix } = stoppage(view, halt, ", with trials still to retry", spending);
+  return [warning("retries-stopped", null, `${sentence(cause)} ${fix}`)];
 }
 
 /** Entries that a finished run never asked for a capability case. */
@@ -187,5 +205,5 @@ export function faultsOf(
       message: `${sentence(cause)} ${fix}`,
     }),
   );
-  return { voidings, findings: [...findings, ...lost.doubts] };
+  return { voidings, findings: [...findings, ...retriesStopped(view, halt, spending), ...lost.doubts] };
 }

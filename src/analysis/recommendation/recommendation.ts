@@ -84,6 +84,7 @@ export function recommendation(facts: Facts): Report["decision"] {
     .map(({ message }) => message);
   const summary = [
     ...(standings.length === 0 ? [...own, ...sentences] : [...sentences, ...own]),
+    facts.findings.find(({ code }) => code === "retries-stopped")?.message,
     prompts(facts),
     ...history(facts),
     facts.simulated && "These results come from simulated models.",

@@ -1,6 +1,7 @@
 import { ConflictError, DamageError, NotFoundError, unless } from "../../core/errors.ts";
 import { byText } from "../../core/hash.ts";
 import { RunId } from "../../core/ids.ts";
+import { cancelsBatches } from "../../pipeline/cancel-batches.ts";
 import { isWorking } from "../../pipeline/control.ts";
 import { readLedger } from "../../pipeline/ledger.ts";
 import type { Runner } from "../../pipeline/services.ts";
@@ -43,7 +44,7 @@ function needs({ record, spec }: FoundRun, id: string): boolean {
 /** Its batches would go on being billed, with no record left to cancel them by. */
 async function hasBatchesOut(store: Store, id: string): Promise<boolean> {
   const ledger = await readLedger(store, id).catch(unless(DamageError));
-  return Object.keys(ledger?.openBatches ?? {}).length > 0 && ledger?.halt?.reason !== "cancelled";
+  return Object.keys(ledger?.openBatches ?? {}).length > 0 && !cancelsBatches(ledger?.halt);
 }
 
 /** Takes out of `going` each run that must stay, and returns the reasons by its id. */

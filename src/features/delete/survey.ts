@@ -4,6 +4,7 @@ import { DamageError, unless } from "../../core/errors.ts";
 import { RunId } from "../../core/ids.ts";
 import { tryJson } from "../../core/json.ts";
 import { Run } from "../../core/run.ts";
+import { Transcript, Verdict } from "../../core/trial.ts";
 import { type Deletion, unfinishedDeletions } from "../../store/deletions.ts";
 import { collections, keys, REPORT_FILES, SUITE_PAGES } from "../../store/keys.ts";
 import { RunSpec } from "../../store/run-spec.ts";
@@ -51,6 +52,23 @@ export async function shardsWithFiles(store: Store, run: string): Promise<string
   return names.flat().flatMap((name) => /^\d+-\d+-\d+(?=$|\.jsonl$)/.exec(name) ?? []);
 }
 
+/** A name alone could be that of a user's file, so this asks for one sound transcript or verdict. */
+export async function hasTrials(store: Store, run: string): Promise<boolean> {
+  for (const name of new Set(await shardsWithFiles(store, run))) {
+    const [entry = 0, seed = 0, chunk = 0] = name.split("-").map(Number);
+    const shard = { run, entry, seed, chunk };
+    if ((await store.verdicts(shard).all(Verdict, () => {})).length > 0) return true;
+    const transcripts = await store.transcripts(shard);
+    try {
+      for (const id of transcripts.ids())
+        if (await transcripts.get(id, Transcript).catch(unless(DamageError))) return true;
+    } finally {
+      transcripts.close();
+    }
+  }
+  return false;
+}
+
 const ReportHead = z.object({ run: RunId, suite: z.string(), createdAt: z.string(), fingerprint: z.string() });
 
 const readReportHead = async (store: Store, key: string): Promise<z.infer<typeof ReportHead> | undefined> =>
@@ -91,8 +109,7 @@ async function findRun(
   const { value: spec, damage, hashes } = await readUser(store, keys.spec(id), RunSpec);
   const report = record ? undefined : await readReportHead(store, keys.report(id, "report.json"));
   const isRun = isKnown || record !== undefined || spec || report?.run === id;
-  if (!isRun && (await shardsWithFiles(store, id)).length === 0 && !(await hasOnlyRemnants(store, id)))
-    return undefined;
+  if (!isRun && !(await hasTrials(store, id)) && !(await hasOnlyRemnants(store, id))) return undefined;
   return {
     id,
     record: record ?? undefined,

@@ -4,7 +4,7 @@ import type { Transcript } from "../../core/trial.ts";
 import type { ModelCall } from "../../providers/client.ts";
 import { type Batches, type BatchResult, type FailureKind, ProviderError } from "../../providers/client.ts";
 import { costOf, frozenPrice, worstCaseCost } from "../../providers/pricing/cost.ts";
-import { parseReply } from "../../providers/reply.ts";
+import { usageStatedIn } from "../../providers/reply.ts";
 import { sum } from "../../stats/sum.ts";
 import { collections } from "../../store/keys.ts";
 import type { Shard } from "../../store/store.ts";
@@ -204,12 +204,8 @@ export class ShardBatch {
   /** Null where it is unknown. */
   #billed(response: unknown): number | null {
     const { entry } = this.round;
-    try {
-      const { usage } = parseReply(entry, response);
-      return usage && costOf(usage, frozenPrice(entry), true).billed;
-    } catch {
-      return null;
-    }
+    const usage = usageStatedIn(entry, response);
+    return usage && costOf(usage, frozenPrice(entry), true).billed;
   }
 
   /** Reserves for as many requests as the budget covers, and returns their number. */

@@ -5,8 +5,8 @@ import type { Transcript } from "../../core/trial.ts";
 import type { Entry } from "../../entries/entry.ts";
 import type { ModelCall } from "../../providers/client.ts";
 import { ProviderError } from "../../providers/client.ts";
-import { inputOf, pricedAt, worstCaseCost } from "../../providers/pricing/cost.ts";
-import { parseReply } from "../../providers/reply.ts";
+import { costOf, frozenPrice, inputOf, pricedAt, worstCaseCost } from "../../providers/pricing/cost.ts";
+import { parseReply, usageStatedIn } from "../../providers/reply.ts";
 import type { Charge } from "./meter.ts";
 import type { Round } from "./round.ts";
 import { timed } from "./stopwatch.ts";
@@ -17,7 +17,8 @@ const MAX_FAULTS = 5;
 /** A request throttled this often is not getting through, and waits outside the worker. */
 const MAX_THROTTLES = 12;
 const LONGEST_SLEEP_MS = 60_000;
-const SHORTEST_TOLD_WAIT_MS = 5000;
+/** A shorter wait, after fewer faults, is not worth telling. */
+const TOLD_FROM = { ms: 5000, faults: 3 };
 /** One reply that cannot be read may be a blip. A model whose first two are so is paid for nothing more. */
 const MAX_UNREADABLE = 2;
 /** No model writes a reply in this time. */
@@ -63,7 +64,9 @@ export const stopsRun = ({ kind }: ProviderError): boolean => kind === "out-of-m
 
 const backoffMs = (tries: number): number => Math.min(20_000, 250 * 2 ** tries) * (0.5 + Math.random() / 2);
 
-function chargeFor({ details: { maybeBilled, status = 200, oversize } }: ProviderError, afterMs: number): Charge {
+function chargeFor(error: unknown, afterMs: number): Charge {
+  if (!(error instanceof ProviderError)) return "lost";
+  const { maybeBilled, status = 200, oversize } = error.details;
   if (!maybeBilled) return "free";
   if (oversize) return "no-usage";
   return status >= 500 && afterMs < QUICK_ERROR_MS ? "turned-away" : "lost";
@@ -84,15 +87,19 @@ export async function callModel({ services, state, lease, tally }: Round, call: 
     if (!reservation) throw new Paused();
     const sentAt = Date.now();
     let failure: ProviderError;
+    let response: unknown;
     try {
       const { result, latencyMs } = await timed(() => client.send(call.model, call.body, CALL_TIMEOUT_MS));
-      const transcript = transcriptOf(call, result.response, faults + throttles, { latencyMs });
+      response = result.response;
+      const transcript = transcriptOf(call, response, faults + throttles, { latencyMs });
       pacer.accepted(result.headers);
       tally.calls++;
       transcript.totals = lease.spend(reservation, transcript.cost ?? "no-usage");
       return transcript;
     } catch (error) {
-      lease.spend(reservation, error instanceof ProviderError ? chargeFor(error, Date.now() - sentAt) : "lost");
+      const usage = usageStatedIn(call.model, response);
+      const stated = usage && { billed: costOf(usage, frozenPrice(call.model), false).billed, failed: true };
+      lease.spend(reservation, stated ?? chargeFor(error, Date.now() - sentAt));
       if (!(error instanceof ProviderError)) throw error;
       failure = error;
     }
@@ -117,7 +124,8 @@ export async function callModel({ services, state, lease, tally }: Round, call: 
       lease.endRound();
       throw new Paused(Math.max(15, Math.ceil(waitMs / 1000)));
     }
-    if (waitMs >= SHORTEST_TOLD_WAIT_MS) lease.noteWait(caller, { cause, until: Date.now() + waitMs });
+    if (waitMs >= TOLD_FROM.ms || faults >= TOLD_FROM.faults)
+      lease.noteWait(caller, { cause, until: Date.now() + waitMs });
     await sleep(waitMs, undefined, { signal: lease.signal }).catch(() => {});
   }
 }

@@ -9,7 +9,16 @@ import type { Caller, LaneAccount, Ledger } from "../../store/ledger.ts";
 import type { Store } from "../../store/store.ts";
 import { CHUNK_ROWS, chunkOf } from "../../suite/snapshot.ts";
 import { accountKey, endLapsedLeases, lapsedIn } from "../lapsed-leases.ts";
-import { editLedger, freeSoon, haltIfUnaffordable, haltRun, isOver, sumOverLanes, unreserved } from "../ledger.ts";
+import {
+  editLedger,
+  freeSoon,
+  haltIfUnaffordable,
+  haltRun,
+  isOver,
+  spentOf,
+  sumOverLanes,
+  unreserved,
+} from "../ledger.ts";
 import type { Attempt, Lane } from "../state.ts";
 import { type Charge, Meter, type Reservation } from "./meter.ts";
 
@@ -50,6 +59,8 @@ export class Lease {
   #inFlight = 0;
   /** At most what the stored account has counted and holds. */
   #limit = 0;
+  /** This lane holds all that is left of the budget. */
+  #holdsAll = false;
   #done = 0;
   #until = 0;
   #waiting: Request[] = [];
@@ -209,8 +220,10 @@ export class Lease {
 
   #take({ caller, worstCase }: Omit<Request, "answer">): Reservation | undefined {
     const reservation = this.meter.reservationFor(caller, worstCase);
-    const fits = this.meter.counted + this.#inFlight + reservation.micros <= this.#limit;
-    if (!fits || Date.now() >= this.#until - LEASE_MARGIN_MS) return undefined;
+    const free = this.#limit - this.meter.counted - this.#inFlight;
+    const goesAlone = this.#holdsAll && this.#inFlight === 0 && free >= reservation.least;
+    if (goesAlone) reservation.micros = Math.min(reservation.micros, free);
+    if (reservation.micros > free || Date.now() >= this.#until - LEASE_MARGIN_MS) return undefined;
     this.#inFlight += reservation.micros;
     return reservation;
   }
@@ -241,10 +254,11 @@ export class Lease {
 
   /** Renews the lease, and holds what the calls in flight and waiting need. True if more came to wait meanwhile. */
   async #write(): Promise<boolean> {
-    const needs = this.#waiting.map(({ caller, worstCase }) => this.meter.reservationFor(caller, worstCase).micros);
-    const [totals, spent, inFlight, next] = [this.meter.totals, this.meter.counted, this.#inFlight, needs[0] ?? 0];
+    const needs = this.#waiting.map(({ caller, worstCase }) => this.meter.reservationFor(caller, worstCase));
+    const { micros: next = 0, least = 0 } = needs[0] ?? {};
+    const [totals, spent, inFlight] = [this.meter.totals, this.meter.counted, this.#inFlight];
     const from = (this.#rows[0] = this.#firstOpenRow ?? this.#rows[0]);
-    const wanted = withHeadroom(inFlight + sum(needs), spent - this.#written);
+    const wanted = withHeadroom(inFlight + sum(needs.map(({ micros }) => micros)), spent - this.#written);
     this.#written = spent;
     // Calls go on starting during the write, so whatever it may give back is given up here first.
     this.#limit = Math.min(this.#limit, spent + (next ? inFlight : wanted));
@@ -257,14 +271,21 @@ export class Lease {
       for (const [caller, wait] of Object.entries(this.#waits))
         if (wait.until > Date.now()) ledger.waits[caller] = wait;
       const room = unreserved(ledger);
-      haltIfUnaffordable(ledger, this.attempt, next);
+      haltIfUnaffordable(ledger, this.attempt, least);
+      const needed = Math.min(inFlight + next, Math.max(inFlight + least, ledger.cap - spentOf(ledger)));
       // Less than the next call needs would only starve another lane.
-      account.held = Math.max(kept, room >= inFlight + next ? Math.min(wanted, room) : 0);
+      account.held = Math.max(kept, room >= needed ? Math.min(wanted, room) : 0);
     });
     const held = this.#read(ledger)?.held ?? 0;
     this.#limit = spent + held;
+    this.#holdsAll = held >= ledger.cap - spentOf(ledger);
     this.#serve();
-    if (next > 0 && next > freeSoon(ledger) && !this.runIsOver) {
+    if (
+      next > 0 &&
+      this.#waiting.length > 0 &&
+      Math.min(next, ledger.cap - spentOf(ledger)) > freeSoon(ledger) &&
+      !this.runIsOver
+    ) {
       this.awaitsBatches = true;
       this.endRound();
     }

@@ -4,18 +4,23 @@ import { addBills, billOf, lostRepliesCost, meanTrialCost, reservationFor } from
 /** This many lost replies in a row are an outage, which the calls that follow are unlikely to get through. */
 const OUTAGE_LOSSES = 3;
 
+/** One runaway reply must not stop a run whose budget still covers this many usual trials. */
+const USUAL_TRIALS_LEFT = 2;
+
 /** A call, from when its money is reserved. */
 export interface Reservation {
   caller: Caller;
   worstCase: number;
   micros: number;
+  /** With this much of the budget left, the call may still go alone. Less than `micros` only after an overshoot. */
+  least: number;
   /** The model had not answered yet, or had stopped answering. */
   inOutage: boolean;
 }
 
 /** How a call ended, as far as money goes. */
 export type Charge =
-  | { billed: number }
+  | { billed: number; failed?: boolean }
   /** `no-usage` is a reply, or part of one, that may have been as dear as any. `turned-away` is a gateway's quick error. */
   | "no-usage"
   | "lost"
@@ -63,7 +68,9 @@ export class Meter {
 
   reservationFor(caller: Caller, worstCase: number): Reservation {
     const inOutage = !this.hasAnswered(caller) || (this.#lostInARow.get(caller) ?? 0) >= OUTAGE_LOSSES;
-    return { caller, worstCase, micros: reservationFor(worstCase, this.#bills[caller]), inOutage };
+    const micros = reservationFor(worstCase, this.#bills[caller]);
+    const least = Math.min(micros, Math.max(worstCase, Math.ceil(USUAL_TRIALS_LEFT * this.#meanTrialCost)));
+    return { caller, worstCase, micros, least, inOutage };
   }
 
   record(reservation: Reservation, charge: Charge): void {
@@ -72,21 +79,25 @@ export class Meter {
     else this.#recordReply(reservation, charge);
   }
 
-  #recordReply({ caller, worstCase, micros }: Reservation, charge: { billed: number } | "no-usage"): void {
+  #recordReply({ caller, worstCase, micros }: Reservation, charge: Exclude<Charge, string> | "no-usage"): void {
     this.#lostInARow.delete(caller);
     if (charge === "no-usage") this.#totals.presumed += micros;
     else this.#totals.spent += Math.ceil(charge.billed);
-    addBills(this.#bills, caller, charge === "no-usage" ? { dearest: micros } : billOf(charge.billed, worstCase));
+    const bill = charge === "no-usage" ? { dearest: micros } : billOf(charge.billed, worstCase);
+    // A failure that was billed is no answer.
+    if (charge === "no-usage" || !charge.failed || bill.overshoot || this.hasAnswered(caller))
+      addBills(this.#bills, caller, bill);
   }
 
   #recordLoss({ caller, micros, inOutage }: Reservation, charge: "lost" | "turned-away"): void {
-    this.#lostInARow.set(caller, (this.#lostInARow.get(caller) ?? 0) + 1);
-    if (inOutage && charge === "turned-away") return;
+    const lostBefore = this.#lostInARow.get(caller) ?? 0;
+    this.#lostInARow.set(caller, lostBefore + 1);
+    if (charge === "turned-away" && (inOutage || lostBefore >= OUTAGE_LOSSES)) return;
     const dearest = this.#bills[caller]?.dearest ?? micros;
     const costOf = (lost: number): number => lostRepliesCost(lost, dearest, this.#meanTrialCost);
     const presumed = Math.min(micros, costOf(this.#lost + 1) - costOf(this.#lost));
     this.#lost++;
     this.#totals.presumed += presumed;
-    if (inOutage) this.#totals.doubtful += presumed;
+    if (inOutage || charge === "turned-away") this.#totals.doubtful += presumed;
   }
 }

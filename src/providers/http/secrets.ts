@@ -57,9 +57,12 @@ function labelsOf(headers: string[]): string {
 
 export function secretsOf({ keys, headers }: Pick<Endpoint, "keys" | "headers">): Secrets {
   const credentials = Object.values(headers).map((value) => value.replace(/^(Bearer|Basic|Token) +/i, ""));
+  const cookies = Object.entries(headers).flatMap(([name, value]) =>
+    /^cookie$/i.test(name) ? value.split(";").map((cookie) => cookie.replace(/^[^=]*=/, "").trim()) : [],
+  );
   const labels = labelsOf(Object.keys(headers));
   // The longest first, in case one holds another.
-  const secrets = [...new Set([...keys, ...credentials])]
+  const secrets = [...new Set([...keys, ...credentials, ...cookies.filter((value) => !isOrdinary(value))])]
     .filter(Boolean)
     .sort((one, other) => other.length - one.length)
     .map((value) => ({

@@ -1,16 +1,21 @@
-import { closeSync, type Dirent, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, type Dirent, existsSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
+import { collections } from "../keys.ts";
 
 const NAME = "[\\w-]+";
-const SHARD = [NAME, "\\d+-\\d+-\\d+\\.jsonl"];
+/** No date fits it. */
+const SHARD = [NAME, "(0|[1-9]\\d?)-[1-9]\\d?-(0|[1-9]\\d*)\\.jsonl"];
+const COLLECTION = Object.values(collections)
+  .map((each) => (typeof each === "string" ? each : each(NAME)))
+  .join("|");
 
 /** What lies in each of the store's folders, level by level. */
 const LAYOUT: Record<string, string[][]> = {
-  blobs: [["[0-9a-f]{64}\\.\\w+"]],
+  blobs: [["[0-9a-f]{64}\\.jsonl"]],
   calibrations: [["[0-9a-f]{64}\\.json"]],
   notices: [[NAME, `${NAME}\\.eml`]],
   plans: [[`${NAME}\\.json`]],
-  records: [[NAME, "[\\w.-]+\\.json(\\.lock)?"]],
+  records: [[`(${COLLECTION})`, "[\\w.-]+\\.json(\\.lock)?"]],
   reports: [
     [NAME, "(report\\.(json|html|md)|email\\.eml)"],
     ["_suites", NAME, "(latest\\.(json|html)|history\\.html)"],
@@ -37,15 +42,28 @@ export function fitsLayout(key: string, entry: Dirent): boolean {
   return entry.isDirectory() && fitting.length > 0;
 }
 
-/** A user's `suites/a.json` fits the layout too, so there the first bytes tell. */
-export function isUsersJson(root: string, key: string): boolean {
-  if (!/^(plans|suites)\/.*\.json$/.test(key)) return false;
-  const start = Buffer.from('{"version":1,');
+function beginsWith(path: string, start: string): boolean {
+  const fd = ifPresent(() => openSync(path, "r"));
+  if (fd === undefined) return false;
   const head = Buffer.alloc(start.length);
-  const fd = openSync(join(root, key), "r");
   readSync(fd, head);
   closeSync(fd);
-  return !head.equals(start);
+  return head.toString() === start;
+}
+
+const RECORD = '{"version":1,';
+const STARTS: Record<string, string> = { plans: RECORD, suites: RECORD, verdicts: RECORD, transcripts: '["' };
+
+/** A user's `suites/a.json` or `reports/q3/report.md` fits the layout too. Only a run, or the first bytes, tell them apart. */
+export function isUsersFile(root: string, key: string): boolean {
+  const [folder = "", name = ""] = key.split("/");
+  const start = STARTS[folder];
+  if (key !== withoutDraftSuffix(key) || name === "_suites" || (!start && folder !== "reports")) return false;
+  if (existsSync(join(root, "records", collections.runs, `${name.replace(/\.json$/, "")}.json`)) && folder !== "suites")
+    return false;
+  return !(start
+    ? beginsWith(join(root, key), start)
+    : beginsWith(join(root, folder, name, "report.json"), '{\n  "version": 1,'));
 }
 
 /** For `catch`: what is not there, perhaps because another process has just removed it, is no error. */

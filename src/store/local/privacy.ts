@@ -1,6 +1,6 @@
 import { appendFileSync, chmodSync, type Dirent, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { entriesOf, FOLDERS, fitsLayout, ifPresent, isUsersJson } from "./layout.ts";
+import { entriesOf, FOLDERS, fitsLayout, ifPresent, isUsersFile } from "./layout.ts";
 
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
@@ -53,7 +53,7 @@ export class Privacy {
   }
 
   #isOurs = (key: string, entry: Dirent): boolean =>
-    fitsLayout(key, entry) && !(entry.isFile() && isUsersJson(this.root, key));
+    fitsLayout(key, entry) && !(entry.isFile() && isUsersFile(this.root, key));
 
   #holdsOurs = (folder: string): boolean =>
     entriesOf(this.root, folder).some(

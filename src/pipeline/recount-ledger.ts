@@ -13,8 +13,8 @@ import { accountKey, endLapsedLeases } from "./lapsed-leases.ts";
 import { editLedger, sumOverLanes } from "./ledger.ts";
 import type { Attempt } from "./state.ts";
 
-/** A mistyped price has miscounted the budget too, so the calls made since `createdAt` are counted again. */
-export async function repriceLedger(store: Store, attempt: Attempt, spec: RunSpec, createdAt: string): Promise<void> {
+/** Counts the calls made since `createdAt` again, at the spec's prices: for a price that was mistyped, or a lost ledger. */
+export async function recountLedger(store: Store, attempt: Attempt, spec: RunSpec, createdAt: string): Promise<void> {
   const { snapshot } = spec;
   const billed = new Map<string, number>();
   const bills: Ledger["bills"] = {};
@@ -36,6 +36,8 @@ export async function repriceLedger(store: Store, attempt: Attempt, spec: RunSpe
     const before = ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
     const scaled = (micros: number): number =>
       before ? Math.ceil((micros * sum([...billed.values()])) / before) : micros;
+    for (const key of billed.keys())
+      ledger.lanes[key] ??= { entry: Number.parseInt(key, 10), spent: 0, held: 0, done: 0, lease: null };
     for (const [key, account] of Object.entries(ledger.lanes)) {
       const { presumed = 0, doubtful = 0 } = account;
       Object.assign(account, { spent: billed.get(key) ?? 0, presumed: scaled(presumed), doubtful: scaled(doubtful) });
