@@ -107,7 +107,7 @@ export function analyse({ spec, createdAt, halt, results, calibration, spending,
     ...faults.findings,
     ...replyFindings(view, comparisons, voiding),
     ...contextFindings(view, decided, origin, earlier),
-    ...(spending ? spendingFindings(snapshot, spending) : []),
+    ...(spending ? spendingFindings(snapshot, spending, method.costUsd) : []),
     ...protocolFindings(snapshot, results.cases, calibration),
   ];
   return {

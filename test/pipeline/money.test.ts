@@ -171,7 +171,10 @@ test("a failure that states its usage is billed", async () => {
   const failed = { choices: [{ finish_reason: "error" }] };
   const handle = (nth, { reply }) => (nth % 4 === 0 ? reply(3500, failed) : reply());
   const set = await billedBench(handle, { settings: { budgetUsd: 0.2, maxOutputTokens: 4000 } });
-  expect((await set.run()).json.halt.reason).toBe("budget");
+  const { json } = await set.run();
+  expect(json.halt.reason).toBe("budget");
+  expect(codesOf(json)).toContain("unused-spend");
+  expect(Number(/--budget ([\d.]+)/.exec(json.decision.summary)[1])).toBeGreaterThan(66 * usdFor(3500));
   expect(set.bill.usd).toBeLessThanOrEqual(0.2);
   expect(await progressOf(set)).toMatchObject({ presumedUsd: 0, billedUsd: expect.closeTo(set.bill.usd, 8) });
 });

@@ -7,6 +7,7 @@ import { ASSUMED_RATE_VARIANCE, assumedVariance, casesNeeded, type Design, round
 import { sum } from "../../stats/sum.ts";
 import { isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
 import { type Compared, plannedTail } from "../decision/compare.ts";
+import { plannedTrials } from "../decision/schedule.ts";
 import { rowsBetween } from "../results/case-table.ts";
 import { dollars, meanOf } from "../results/figures.ts";
 import type { Results } from "../results/results.ts";
@@ -93,8 +94,10 @@ export function budgetToFinish(results: Results, spending?: Spending): number | 
     return own === null ? null : own + (meanOf(results, "judgeBilled", entry, rows) ?? 0);
   });
   const dearest = Math.max(...perTrial.map(Number));
-  const likely = dollars(sum(perTrial.map((micros) => micros ?? dearest)) * rows.length * snapshot.seeds);
-  if (!likely) return undefined;
+  const ofReplies = dollars(sum(perTrial.map((micros) => micros ?? dearest)) * rows.length * snapshot.seeds);
+  if (!ofReplies) return undefined;
+  // Calls that fail can be billed too, which only the ledger shows.
+  const likely = Math.max(ofReplies, ((spending?.billedUsd ?? 0) * plannedTrials(snapshot)) / results.verdictCount);
   return (
     roundedUp(
       Math.ceil(
