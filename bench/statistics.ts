@@ -32,10 +32,10 @@ for (const earlyStop of [false, true]) {
 const tenSlices = (at: number) => ({ slices: [`s${at % 10}`] });
 const guarded = { guardSlices: ["s0"] };
 for (const [what, runs, setting] of [
-  ["twelve reruns", 2000, {}],
+  ["twelve reruns", 1000, {}],
   [
     "twelve reruns, ten slices, a guard, stopping early",
-    2000,
+    1000,
     { row: tenSlices, decision: { ...guarded, earlyStop: true } },
   ],
 ] as const) {
