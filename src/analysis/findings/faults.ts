@@ -3,12 +3,14 @@ import type { Halt } from "../../core/run.ts";
 import type { Spending } from "../../core/spending.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { servedAsAsked } from "../../providers/model-ids.ts";
+import { rowCount } from "../../suite/snapshot.ts";
 import { count, list, percent, plural, sentence, usd } from "../../text/format.ts";
 import { capabilityRows, type RunView, servedJudges, servedModels } from "../decision/run-view.ts";
 import { plannedTrials, rowsReached } from "../decision/schedule.ts";
 import { budgetToFinish } from "../forecast/next-steps.ts";
 import { rowsBetween } from "../results/case-table.ts";
 import { shortfall } from "../results/invalid-trials.ts";
+import type { TrialCause } from "../results/results.ts";
 import { overInvalidLimit, rate } from "../results/scores.ts";
 import type { Voiding } from "./finding.ts";
 import { warning } from "./finding.ts";
@@ -21,6 +23,8 @@ import { substitution } from "./substitution.ts";
 const NEXT_TO_NONE = 0.02;
 /** Fewer cases than this may all be hard ones. */
 const FEWEST_TELLING_CASES = 5;
+
+const RETRIED: TrialCause[] = ["provider-error", "rejected-case", "judge-error", "judge-unreadable"];
 
 const HALTS: Record<Halt["reason"], string> = {
   budget: "reached its budget",
@@ -65,6 +69,11 @@ function incomplete(view: RunView, halt: Halt | null, spending?: Spending): Void
 /** Every trial has a verdict, but money ran out while the invalid ones were being tried again. */
 function retriesStopped(view: RunView, halt: Halt | null, spending?: Spending): Finding[] {
   if (!view.schedule.complete || (halt?.reason !== "budget" && halt?.reason !== "out-of-money")) return [];
+  const { results } = view;
+  const rows = rowsBetween(0, rowCount(results.snapshot));
+  const awaitsRetry = (entry: number): boolean =>
+    results.trials(entry, rows).some(({ cause }) => cause !== undefined && RETRIED.includes(cause));
+  if (!results.entries().some(awaitsRetry)) return [];
   const { cause, fix } = stoppage(view, halt, ", with trials still to retry", spending);
   return [warning("retries-stopped", null, `${sentence(cause)} ${fix}`)];
 }
