@@ -1,5 +1,5 @@
 import { InputError } from "../core/errors.ts";
-import type { Runner, Services } from "../pipeline/services.ts";
+import type { OnInterrupt, Runner, Services } from "../pipeline/services.ts";
 import type { Credentials } from "../providers/client.ts";
 import type { Store } from "../store/store.ts";
 import { shellWord } from "../text/shell.ts";
@@ -12,8 +12,7 @@ export interface BackendOptions {
   stack?: string;
 }
 
-/** Calls `listener` when the user asks to stop, or the terminal has hung up, until the returned function is called. */
-export type OnInterrupt = (listener: (hungUp?: boolean) => void) => () => void;
+export type { OnInterrupt };
 
 /** Where runs are kept and worked. */
 export interface Backend {

@@ -1,6 +1,6 @@
 import { localRunner } from "../pipeline/local-runner.ts";
 import { openProviders } from "../pipeline/providers.ts";
-import type { Mailer, Runner, Services } from "../pipeline/services.ts";
+import type { Mailer, OnInterrupt, Runner, Services } from "../pipeline/services.ts";
 import type { Credentials } from "../providers/client.ts";
 import { directoryStore } from "../store/directory.ts";
 import type { Store } from "../store/store.ts";
@@ -15,7 +15,7 @@ const saveMailIn =
 export function localBackend(
   directory: string,
   env: Credentials,
-  onInterrupt: (listener: (hungUp?: boolean) => void) => () => void,
+  onInterrupt: OnInterrupt,
 ): { services: Services; runner: Runner } {
   const store = directoryStore(directory);
   const services: Services = {

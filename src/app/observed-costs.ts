@@ -10,7 +10,7 @@ import { chunkOf, type FrozenEntry, type Snapshot } from "../suite/snapshot.ts";
 
 const MOST_RUNS = 20;
 
-const isSameModel = (one: FrozenEntry, other: FrozenEntry): boolean =>
+const isAskedAlike = (one: FrozenEntry, other: FrozenEntry): boolean =>
   kindOf(other).direct && canonical(modelIdentity(one)) === canonical(modelIdentity(other));
 
 /** By entry id, from the newest run of the suite that called the same model. Cases are shuffled, so one shard will do. */
@@ -24,7 +24,7 @@ export async function observedCosts(store: Store, snapshot: Snapshot): Promise<M
     const then = spec.snapshot;
     for (const entry of lacking()) {
       const twin = then.entries.findIndex(({ hash }) => hash === entry.hash);
-      const index = twin >= 0 ? twin : then.entries.findIndex((other) => isSameModel(entry, other));
+      const index = twin >= 0 ? twin : then.entries.findIndex((other) => isAskedAlike(entry, other));
       if (index < 0) continue;
       const shard = { run, entry: index, seed: 1, chunk: chunkOf(then.rows.tuning) };
       const requests = twin >= 0 && then.hashes.generation === snapshot.hashes.generation;

@@ -1,6 +1,6 @@
 import type { Observer } from "../app/launch.ts";
 import type { Progress } from "../app/runs.ts";
-import { count, plural, usd } from "../text/format.ts";
+import { count, moneyUsed, plural } from "../text/format.ts";
 import type { Session } from "./command.ts";
 
 const BAR_WIDTH = 24;
@@ -22,11 +22,6 @@ const clockTime = (time: string | number): string => `${new Date(time).toISOStri
 function waitLine({ entry, cause, until, askedSeconds }: Progress["waits"][number]): string {
   const asked = askedSeconds ? ` The provider asked for ${plural(Math.ceil(askedSeconds / 60), "minute")}.` : "";
   return `${entry === null ? "The judge" : `Entry ${entry}`} waits for ${WAITS_FOR[cause]}, and tries again at ${clockTime(until)}.${asked}`;
-}
-
-function money({ billedUsd, presumedUsd }: Progress): string {
-  if (presumedUsd > 0) return `, ${usd(billedUsd)} billed and ${usd(presumedUsd)} presumed`;
-  return billedUsd > 0 ? `, ${usd(billedUsd)}` : "";
 }
 
 export function progressDisplay({ terminal: { stderr }, note }: Session): Observer {
@@ -62,7 +57,7 @@ export function progressDisplay({ terminal: { stderr }, note }: Session): Observ
       const share = Math.min(1, done / planned);
       const filled = Math.round(share * BAR_WIDTH);
       const bar = "█".repeat(filled) + "░".repeat(BAR_WIDTH - filled);
-      const line = `${bar} ${count(done)} of ${count(planned)} trials${money(progress)}`;
+      const line = `${bar} ${count(done)} of ${count(planned)} trials${progress.spentUsd > 0 ? `, ${moneyUsed(progress)}` : ""}`;
       const tenth = Math.floor(share * 10);
       if (stderr.isTTY) stderr.write(`${CLEAR_LINE}${line.slice(0, (stderr.columns || 80) - 1)}`);
       else if (tenth > logged.tenth || Date.now() - logged.at > QUIET_FOR_MS) {

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { moneyUsed } from "../analysis/findings/spending.ts";
 import { ConflictError, DamageError, InputError, unless } from "../core/errors.ts";
 import { canonical } from "../core/hash.ts";
 import { type Halt, Run } from "../core/run.ts";
@@ -12,6 +11,7 @@ import { readReport, readRun, readSpec } from "../store/runs.ts";
 import { seal } from "../store/seal.ts";
 import type { Store } from "../store/store.ts";
 import type { Snapshot } from "../suite/snapshot.ts";
+import { moneyUsed } from "../text/format.ts";
 import { editLedger, haltRun, readLedger, SupersededError, spendingOf, sumOverLanes } from "./ledger.ts";
 import { withEarlierLooks, withoutLooks } from "./looks-taken.ts";
 import { recountLedger } from "./recount-ledger.ts";

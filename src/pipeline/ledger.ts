@@ -69,7 +69,7 @@ export const sumOverLanes = (ledger: Ledger, amount: (account: LaneAccount) => n
 
 export const verdictsCounted = (ledger: Ledger): number => ledger.uncounted + sumOverLanes(ledger, ({ done }) => done);
 
-const billedOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
+export const billedOf = (ledger: Ledger): number => ledger.spentOnBatches + sumOverLanes(ledger, ({ spent }) => spent);
 const presumedOf = (ledger: Ledger): number =>
   ledger.presumedOnBatches + sumOverLanes(ledger, ({ presumed = 0 }) => presumed);
 /** All that counts against the budget. */

@@ -9,7 +9,7 @@ import { CANCELLED } from "./control.ts";
 import { endLapsedLeases } from "./lapsed-leases.ts";
 import { haltRun, isOver, readLedger } from "./ledger.ts";
 import { drive } from "./local-driver.ts";
-import type { Runner, Services } from "./services.ts";
+import type { OnInterrupt, Runner, Services } from "./services.ts";
 import type { Attempt } from "./state.ts";
 import { LEASE_MS } from "./worker/lease.ts";
 
@@ -38,10 +38,7 @@ function processExists(pid: number): boolean {
 }
 
 /** Works runs in this process. `onInterrupt` calls its listener on Ctrl-C, until what it returns is called. */
-export function localRunner(
-  services: Services,
-  onInterrupt: (listener: (hungUp?: boolean) => void) => () => void,
-): Runner {
+export function localRunner(services: Services, onInterrupt: OnInterrupt): Runner {
   const { store } = services;
 
   async function work(attempt: Attempt): Promise<void> {

@@ -29,6 +29,9 @@ export interface Services {
   halted?: AbortSignal;
 }
 
+/** Calls `listener` when the user asks to stop, or the terminal has hung up, until the returned function is called. */
+export type OnInterrupt = (listener: (hungUp?: boolean) => void) => () => void;
+
 /** What works runs: Step Functions, or this process. */
 export interface Runner {
   /** A name for whatever will work this attempt, which `isAlive` can look up. */

@@ -61,3 +61,6 @@ export function roundedUp(size: number): number {
   const step = 10 ** Math.max(0, String(size).length - 2);
   return Math.ceil(size / step) * step;
 }
+
+/** Advice on more cases aims at no smaller gap than this. */
+export const SMALLEST_GAP = 0.01;

@@ -73,6 +73,10 @@ export function usd(dollars: number | null): string {
   return `$${count(Number(whole))}.${fraction}`;
 }
 
+/** "$1.25", or "$1.25 billed and $0.10 presumed". */
+export const moneyUsed = ({ billedUsd, presumedUsd }: { billedUsd: number; presumedUsd: number }): string =>
+  presumedUsd > 0 ? `${usd(billedUsd)} billed and ${usd(presumedUsd)} presumed` : usd(billedUsd);
+
 /** A ratio: "1.35×", "0.042×", "12×". */
 export const multiple = (ratio: number | null): string =>
   ratio === null ? UNKNOWN : `${Number(ratio.toPrecision(ratio < 0.99 ? 2 : 3))}×`;

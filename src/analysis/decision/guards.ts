@@ -1,5 +1,5 @@
 import { differenceOf, intervalOf, type Scores } from "../../stats/bracket.ts";
-import { assumedVariance, casesNeeded, roundedUp } from "../../stats/planning.ts";
+import { assumedVariance, casesNeeded, roundedUp, SMALLEST_GAP } from "../../stats/planning.ts";
 import { someOf } from "../../text/abridge.ts";
 import { count, gap, plural } from "../../text/format.ts";
 import { freeOfCritical, overInvalidLimit, scoresOf } from "../results/scores.ts";
@@ -15,8 +15,6 @@ const ROUNDING = 1e-9;
 const CRITICAL_EXCESS = { cases: 3, ratio: 2 };
 /** About this many more cases with a critical error show a difference. */
 const CRITICAL_CASES_TO_SHOW = 10;
-
-const SMALLEST_GAP = 0.01;
 
 export const trails = (estimate: number | null, by: number): boolean => (estimate ?? 0) < -by - ROUNDING;
 

@@ -4,7 +4,7 @@ import type { Spending } from "../../core/spending.ts";
 import { kindOf } from "../../entries/entry.ts";
 import { servedAsAsked } from "../../providers/model-ids.ts";
 import { rowCount } from "../../suite/snapshot.ts";
-import { count, list, percent, plural, sentence, usd } from "../../text/format.ts";
+import { count, list, moneyUsed, percent, plural, sentence, usd } from "../../text/format.ts";
 import { capabilityRows, type RunView, servedJudges, servedModels } from "../decision/run-view.ts";
 import { plannedTrials, rowsReached } from "../decision/schedule.ts";
 import { budgetToFinish } from "../forecast/next-steps.ts";
@@ -17,7 +17,6 @@ import { warning } from "./finding.ts";
 import { type Billed, lostInput } from "./input-lost.ts";
 import { ownAnswers } from "./own-answers.ts";
 import { sameModelFault } from "./same-model.ts";
-import { moneyUsed } from "./spending.ts";
 import { substitution } from "./substitution.ts";
 
 const NEXT_TO_NONE = 0.02;

@@ -1,15 +1,11 @@
 import type { Finding } from "../../core/report.ts";
 import type { Spending } from "../../core/spending.ts";
 import type { Snapshot } from "../../suite/snapshot.ts";
-import { multiple, usd } from "../../text/format.ts";
+import { moneyUsed, multiple, usd } from "../../text/format.ts";
 import { warning } from "./finding.ts";
 
 /** The ledger rounds each call up. */
 const ROUNDING = { share: 0.02, usd: 0.005 };
-
-/** "$1.25", or "$1.25 billed and $0.10 presumed". */
-export const moneyUsed = ({ billedUsd, presumedUsd }: Spending): string =>
-  presumedUsd > 0 ? `${usd(billedUsd)} billed and ${usd(presumedUsd)} presumed` : usd(billedUsd);
 
 export const overshootOf = (
   { entries }: Snapshot,

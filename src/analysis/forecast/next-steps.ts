@@ -3,7 +3,14 @@ import type { Spending } from "../../core/spending.ts";
 import { rateOf } from "../../stats/bracket.ts";
 import { DEFAULT_EFFECT, unitsNeeded } from "../../stats/online.ts";
 import type { Moments } from "../../stats/padded.ts";
-import { ASSUMED_RATE_VARIANCE, assumedVariance, casesNeeded, type Design, roundedUp } from "../../stats/planning.ts";
+import {
+  ASSUMED_RATE_VARIANCE,
+  assumedVariance,
+  casesNeeded,
+  type Design,
+  roundedUp,
+  SMALLEST_GAP,
+} from "../../stats/planning.ts";
 import { sum } from "../../stats/sum.ts";
 import { isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
 import { type Compared, plannedTail } from "../decision/compare.ts";
@@ -15,7 +22,6 @@ import { scoresOf } from "../results/scores.ts";
 
 /** Spreading the error over several looks takes about this many more cases. */
 const EARLY_STOP_FACTOR = 1.1;
-const SMALLEST_GAP = 0.01;
 /** Fewer cases than this may show no variance at all. */
 const MIN_PILOT_CASES = 50;
 const EXPERIMENT_SHARE = 0.5;
@@ -98,15 +104,9 @@ export function budgetToFinish(results: Results, spending?: Spending): number | 
   if (!ofReplies) return undefined;
   // Calls that fail can be billed too, which only the ledger shows.
   const likely = Math.max(ofReplies, ((spending?.billedUsd ?? 0) * plannedTrials(snapshot)) / results.verdictCount);
-  return (
-    roundedUp(
-      Math.ceil(
-        100 *
-          BUDGET_HEADROOM *
-          Math.max(likely + (spending?.presumedUsd ?? 0), spending?.budgetUsd || (snapshot.budgetUsd ?? 0)),
-      ),
-    ) / 100
-  );
+  const needed = likely + (spending?.presumedUsd ?? 0);
+  const present = spending?.budgetUsd || (snapshot.budgetUsd ?? 0);
+  return roundedUp(Math.ceil(100 * BUDGET_HEADROOM * Math.max(needed, present))) / 100;
 }
 
 /** The production A/B that would confirm a switch, with the incumbent's pass rate standing in for its outcome rate. */

@@ -100,14 +100,14 @@ function retiringWording(facts: Facts, lead: Standing): Wording {
   const [top] = bestFirst(facts.decided.standings);
   const limited = top !== lead && top?.status === "ruled-out" ? top : undefined;
   const { next, cases = null } = retiringWayOn(facts, lead, limited);
-  const best = limited ? "the best within the plan's limits" : "the best";
+  const within = limited ? " within the plan's limits" : "";
   const other = bestFirst(facts.decided.standings).find((standing) => standing !== lead);
   return {
-    headline: `No replacement qualifies yet; ${best} is ${named(own)}`,
+    headline: `No replacement qualifies yet; the best${within} is ${named(own)}`,
     leaning: own.id,
     casesToSettle: cases,
     sentences: [
-      `The incumbent, ${incumbent.id}, is being retired. No challenger qualifies, and ${best.replace("best", "best replacement")} is ${named(own)}.`,
+      `The incumbent, ${incumbent.id}, is being retired. No challenger qualifies, and the best replacement${within} is ${named(own)}.`,
       limited &&
         `Before you choose it, weigh ${limited.main.challenger}, which scored higher and is ${atWorst(limited.main)} than the incumbent: ${limited.reason}.`,
       bothRates(facts, lead, own.id),

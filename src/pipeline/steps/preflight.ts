@@ -3,7 +3,7 @@ import { plannedTrials } from "../../analysis/decision/schedule.ts";
 import { isTuned } from "../../analysis/decision/tuning.ts";
 import type { Answering } from "../../analysis/findings/same-model.ts";
 import { sameModelFault } from "../../analysis/findings/same-model.ts";
-import { moneyUsed, overshootOf } from "../../analysis/findings/spending.ts";
+import { overshootOf } from "../../analysis/findings/spending.ts";
 import { substitution } from "../../analysis/findings/substitution.ts";
 import { rowsBetween } from "../../analysis/results/case-table.ts";
 import { DamageError, InputError, unless } from "../../core/errors.ts";
@@ -21,7 +21,7 @@ import { transcriptId } from "../../store/transcript-id.ts";
 import { readVerdicts } from "../../store/verdicts.ts";
 import { gradersOf } from "../../suite/case.ts";
 import { chunkOf, entryAt, isCalled, rowCount, type Snapshot } from "../../suite/snapshot.ts";
-import { sentence, usd } from "../../text/format.ts";
+import { moneyUsed, sentence, usd } from "../../text/format.ts";
 import { cancelBatches } from "../cancel-batches.ts";
 import { currentLedger, haltRun, spendingOf } from "../ledger.ts";
 import { connectAll } from "../providers.ts";
@@ -103,10 +103,10 @@ async function answeringOn({ store }: Services, spec: RunSpec, lane: Lane): Prom
   const shard = { ...lane, run: entry.replay?.run ?? spec.id, chunk: chunkOf(lane.from) };
   const transcripts = await store.transcripts(shard);
   const id = transcripts.ids().find((each) => !transcriptId.isJudge(each));
-  const first = await Promise.resolve(id && transcripts.get(id).catch(unless(DamageError))).finally(() =>
-    transcripts.close(),
-  );
-  return { entry, served: Transcript.safeParse(first).data?.reply.servedModel ?? undefined };
+  const first = await Promise.resolve(
+    id ? transcripts.get(id, Transcript).catch(unless(DamageError)) : undefined,
+  ).finally(() => transcripts.close());
+  return { entry, served: first?.reply.servedModel ?? undefined };
 }
 
 class SetUpError extends InputError {

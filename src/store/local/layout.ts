@@ -66,16 +66,12 @@ export function isUsersFile(root: string, key: string): boolean {
     : beginsWith(join(root, folder, name, "report.json"), '{\n  "version": 1,'));
 }
 
-/** For `catch`: what is not there, perhaps because another process has just removed it, is no error. */
-export function unlessMissing(error: unknown): undefined {
-  if (!["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-}
-
+/** What is not there, perhaps because another process has just removed it, is no error. */
 export function ifPresent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    return unlessMissing(error);
+    if (!["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
   }
 }
 
